@@ -15,14 +15,17 @@ from verified_perceptron.oracle.python.roles import role_of
 from verified_perceptron.oracle.python.watch import numbers
 
 _WIDTH, _ARRAY = "len(X[0])", "np.array(X, float)"
+SWITCHED_OFF = ["float('-inf')", "0"]
 # What each setting is given, in the order of trial. A rate of 1 would hide a misplaced bracket.
 _GIVEN: dict[str | None, list[str]] = {
     "rate": ["0.125"],
     "limit": ["10**9"],
     "patience": ["10**9"],
-    "tolerance": ["float('-inf')", "0"],
+    "tolerance": SWITCHED_OFF,
     "width": [_WIDTH, f"{_WIDTH} + 1", f"{_WIDTH} - 1"],
     "height": ["len(X)"],
+    "units": ["1"],
+    "label column": [_WIDTH],
     "bias": ["0.0", "True"],
     "weight": ["0.0"],
     "weights": [
@@ -31,7 +34,7 @@ _GIVEN: dict[str | None, list[str]] = {
         f"np.zeros((1, {_WIDTH}))",
     ],
     "threshold": ["0.0"],
-    "activation": ["lambda s: 1 * (s > 0)", "lambda s: 2 * (s > 0) - 1"],
+    "activation": ["lambda s: 1 * (s > 0)", "lambda s: 2 * (s > 0) - 1", "'step'", "'sign'"],
     "switch": ["False"],
     "file": [repr(os.devnull)],
 }
@@ -58,8 +61,9 @@ _TOGETHER = [
     f"({_ARRAY}, np.array(y))",
     f"({_ARRAY}, np.array(y)[:, None])",
     f"{_ARRAY} * np.array(labels)[:, None]",
+    "np.asmatrix([[*x, t] for x, t in zip(X, y)], float)",
 ]
-_ONE_ROW = [("np.array(x, float)", "t"), ("x", "t")]
+_ONE_ROW = [("np.array(x, float)", "t"), ("x", "t"), ("np.array(x, float)[:, None]", "t")]
 _KEPT = ["result", "weights", "weights, bias, *_", "weights, *_"]
 _MOST_SETTINGS = 18
 UNSET: Any = inspect.Parameter.empty
@@ -70,7 +74,7 @@ class Parameter(NamedTuple):
     """`value` is its default or, if it is required, what the file itself passes."""
 
     name: str
-    place: Literal["constructor", "call", "attribute", "global", "variable", "reader"]
+    place: Literal["constructor", "call", "attribute", "global", "variable"]
     is_required: bool
     value: Any = UNSET
     is_positional: bool = False
@@ -123,8 +127,7 @@ class Call:
         return [
             each.name
             for each, text in self.arguments
-            if each.place == "reader"
-            or (text in {*_UNKNOWN} - {_WIDTH, repr(each.value)} and each.role not in _GIVEN)
+            if text in {*_UNKNOWN} - {_WIDTH, repr(each.value)} and each.role not in _GIVEN
         ]
 
     @property
@@ -135,6 +138,11 @@ class Call:
         is_last = labels is not None or re.search(r"x(, float\))?, t", str(self.given[rows]))
         return set(table[:, -1]) if table is not None and is_last else set()
 
+    def __str__(self) -> str:
+        steps = "; ".join(line.strip().removeprefix("result = ") for line in self.lines()[1:])
+        column = f"; a column of ones {self.column}" * bool(self.column)
+        return "{}; labels {} and {}{}".format(steps.replace(":; ", ": "), *self.labels, column)
+
     def giving(self, index: int, text: str) -> "Call":
         """The same, but for one parameter."""
         return replace(self, given=(*self.given[:index], text, *self.given[index + 1 :]))
@@ -144,7 +152,7 @@ class Call:
         rows = {None: "rows", "first": "[[1, *x] for x in rows]", "last": "[[*x, 1] for x in rows]"}
         labels = f"[{self.labels[1]} if t > 0 else {self.labels[0]} for t in labels]"
         lines = [f"X, y = {rows[self.column]}, {'labels' if self.labels == SIGNS else labels}"]
-        made, passed, attributes, reader = [], [], [], []
+        made, passed, attributes = [], [], []
         for each, text in self.arguments:
             if each.role in ("weights", "bias") and f"{each.role} = " not in str(lines):
                 lines, text = [*lines, f"{each.role} = {text}"], each.role
@@ -152,8 +160,6 @@ class Call:
             match each.place:
                 case "global":
                     lines.append(f"globals()[{each.name!r}] = {text}")
-                case "reader":
-                    reader = [f"with patch({each.name!r}, lambda *_, **__: {text}):"]
                 case "attribute":
                     attributes.append(f"model.{each.name} = {text}")
                 case "constructor":
@@ -166,8 +172,7 @@ class Call:
             callee = f"model.{self.method}"
         call = f"{self.kept or 'result'} = {callee}({', '.join(passed)})"
         loops = ["for _ in range(epochs):", "    for x, t in zip(X, y):", f"        {call}"]
-        body += [call] if self.kept is None else loops
-        return [*lines, *reader, *("    " * len(reader) + line for line in body)]
+        return [*lines, *body, *([call] if self.kept is None else loops)]
 
 
 def parameters_of(function: Any, place: Any, own: dict[Any, Any]) -> list[Parameter]:
@@ -292,6 +297,8 @@ def _options(parameter: Parameter, source: str, has_limit: bool) -> list[str | N
     own: list[str | None] = [repr(value)] if is_number or type(value) in (bool, str) else []
     if inspect.isfunction(value) and value.__name__.isidentifier():
         own = [value.__name__]
+    if role == "tolerance" and not has_limit:
+        return [*own, "0"]
     if own and (
         role in ("rate", "threshold", "activation")
         or (role not in _GIVEN and type(value) is not int)

@@ -6,24 +6,36 @@ import ast
 import re
 import sys
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from functools import cache
 from importlib.util import find_spec
+from itertools import islice
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
+import numpy as np
+
+from verified_perceptron.errors import InputError
 from verified_perceptron.oracle.python import syntax
-from verified_perceptron.oracle.python.source import Source
-from verified_perceptron.oracle.python.syntax import DEFINITIONS, IMPORTS, name_of, root_of
+from verified_perceptron.oracle.python.source import Source, read_source
+from verified_perceptron.oracle.python.stand_ins import StandIn, stand_ins
+from verified_perceptron.oracle.python.syntax import DEFINITIONS, IMPORTS, LOOPS, name_of, root_of
 
 _DRAWING = {"matplotlib", "mpl_toolkits", "pylab", "seaborn", "plotly", "IPython", "turtle"}
+_DRAWS = re.compile(r"(?i)^(?!.*(train|fit|learn|percep))_?(plot|draw|show|visual|graph|graf)")
+_MOST_SIBLINGS = 20
 _SLOW = {"pandas", "sklearn", "scipy", "tensorflow", "keras", "torch", "google", "cv2", "PIL"}
 _CALCULATING = {"numpy", "math", "random", "fractions", "decimal", "copy", "collections", "time"}
 _CALCULATING |= {"itertools", "functools", "operator", "typing", "dataclasses", "logging", "tqdm"}
 # Labels that are made from data that is not there.
 _TWO_LABELS = re.compile(
     r".*= (?:\w+\.where\(.*, (-?\d), (-?\d)\)|(?:\w+\.array\()?\[(-?\d) if .* else (-?\d) for .*)"
+)
+_READING = {"pandas", "sklearn", "scipy", "csv", "sys", "argparse", "array", "statistics", "re"}
+_WRITES = re.compile(
+    r"exec|exit|quit|__import__|memmap|basicConfig|FileHandler|(save|dump|fetch).*"
+    r"|to_?(file|csv|excel|pickle|json)"
 )
 _ACTION = re.compile(
     r"open|input|raw_input|exec|eval|exit|quit|sleep|__import__|memmap|basicConfig|FileHandler"
@@ -48,6 +60,11 @@ class Blank:
     __getitem__ = __setitem__ = __call__
 
 
+def _print_briefly(*values: object, **options: Any) -> None:
+    """Writing out an array takes many times as long as an update."""
+    print(*("[...]" if isinstance(each, np.ndarray) else each for each in values), **options)
+
+
 def is_code(value: object) -> bool:
     """Whether it is a module, a class or a function, and not data."""
     return callable(value) or isinstance(value, ModuleType)
@@ -61,7 +78,7 @@ class Definitions:
         self.module = ModuleType("_subject" if stem in sys.modules else stem)
         sys.modules[self.module.__name__] = self.module
         self.names: dict[str, Any] = vars(self.module)
-        self.names.update(__file__=source.path, xrange=range)
+        self.names.update(self.first_names())
         self.skipped: set[str] = set()
         self.failures: dict[str, str] = {}  # why each of these names could not be defined
         self.functions: dict[str, list[ast.AST]] = {}
@@ -72,8 +89,12 @@ class Definitions:
             for alias in node.names if isinstance(node, IMPORTS) else ():
                 module = getattr(node, "module", None) or alias.name
                 self._packages[_bound_name(alias)] = module.partition(".")[0]
+        self._known = {name: list(nodes) for name, nodes in self.functions.items()}
+        self._siblings: dict[str, StandIn] = {}
+        for package in sorted(set(self._packages.values())):
+            self._add_sibling(package)
         if as_main:
-            syntax.WithoutCalls(self._drawing_names()).visit(tree)
+            syntax.strip_drawing(tree, self._drawing_names(), self._known)
         self.reach, self.reads, self.changes = (
             cache(self._reach),
             cache(self._reads),
@@ -83,9 +104,33 @@ class Definitions:
         self.statements = list(syntax.flattened(top))
         used = (s for s in self.statements if self.learns(s) or isinstance(s, DEFINITIONS))
         self._needed = {name for statement in used for name in self.reads(statement)}
+        self.used = {name for each in self.statements for name in self.reads(each)}
         self._values: dict[ast.stmt, dict[str, Any]] = {}
         self._last_values = self._run(self.statements, self.names, {})
         self.defined = frozenset(self.names)
+
+    def _add_sibling(self, package: str) -> None:
+        """A base class or a helper may stand in a module or a package beside the file."""
+        top, tree = self.source.folder / package, ast.Module([], [])
+        for path in islice([top.with_suffix(".py"), *sorted(top.glob("*.py"))], _MOST_SIBLINGS):
+            with suppress(InputError):
+                is_other = path.is_file() and path.name != Path(self.source.path).name
+                tree.body += read_source(str(path)).tree.body if is_other else []
+        for node in ast.walk(tree):
+            if isinstance(node, DEFINITIONS) and node.name not in self.functions:
+                self._known.setdefault(node.name, []).append(node)
+        if tree.body:
+            self._siblings[package] = next(stand_ins(Source(str(top), tree)))[0]
+
+    @property
+    def has_made_up_imports(self) -> bool:
+        """Whether a module beside it was given made-up data."""
+        return any(each.is_used for each in self._siblings.values())
+
+    def first_names(self) -> dict[str, Any]:
+        """The globals with which the file begins."""
+        names = {"__name__": self.module.__name__, "__file__": self.source.path}
+        return names | {"xrange": range, "print": _print_briefly}
 
     def _drawing_names(self) -> set[str]:
         """Those of plotting libraries and of their figures, and of libraries that are absent."""
@@ -93,6 +138,12 @@ class Definitions:
         for node in ast.walk(self.source.tree):
             if isinstance(node, ast.Assign) and root_of(node.value) in names:
                 names |= syntax.changed_names(node) - {"self"}
+        # A function that draws and gives nothing back is no part of the training.
+        for name, (node, *_) in self.functions.items():
+            parts = list(ast.walk(node))
+            gives = any(isinstance(part, ast.Return) and part.value for part in parts)
+            if _DRAWS.search(name) and not gives and names & set(map(name_of, parts)):
+                names.add(name)
         packages = self._packages.items()
         return names | {n for n, each in packages if not (each in sys.modules or find_spec(each))}
 
@@ -104,8 +155,7 @@ class Definitions:
         for statement in block:
             self._values[statement], changed = dict(known), self.changes(statement)
             if is_top and isinstance(statement, IMPORTS):
-                for alias in statement.names:
-                    self._import(statement, alias)
+                self.skipped |= self.load(statement, names, self._needed)
                 continue
             is_plain = syntax.is_binding(statement) or (is_top and type(statement) is ast.Assign)
             is_plain = is_plain and self.only_calculates(statement) and not self.learns(statement)
@@ -123,17 +173,28 @@ class Definitions:
                 known |= {name: [int(n) for n in match.groups() if n] for name in changed}
         return known
 
-    def _import(self, statement: ast.Import | ast.ImportFrom, alias: ast.alias) -> None:
-        name, package = _bound_name(alias), getattr(statement, "module", None) or alias.name
-        package = package.partition(".")[0]
-        single = type(statement)(**{**dict(ast.iter_fields(statement)), "names": [alias]})
-        is_wanted = package not in _SLOW or name in (*self._needed, "*")
-        if package in _DRAWING and name != "*":
-            self.names[name] = Blank()
-        elif not (
-            is_wanted and self._ran(ast.copy_location(single, statement), self.names, {name})
-        ):
-            self.skipped.add(name)
+    def load(
+        self, statement: ast.Import | ast.ImportFrom, names: dict[str, Any], needed: set[str]
+    ) -> set[str]:
+        """Import each name by itself, and return those left out: absent, or slow and not needed."""
+        left_out = set()
+        for alias in statement.names:
+            name, package = _bound_name(alias), getattr(statement, "module", None) or alias.name
+            package = package.partition(".")[0]
+            single = type(statement)(**{**dict(ast.iter_fields(statement)), "names": [alias]})
+            is_wanted = package not in _SLOW or name in (*needed, "*")
+            if package in _DRAWING and name != "*":
+                names[name] = Blank()
+                continue
+            # Importing a module of the file's own runs its top level, which may fetch data.
+            with (
+                self._siblings[package].installed() if package in self._siblings else nullcontext()
+            ):
+                if not (
+                    is_wanted and self._ran(ast.copy_location(single, statement), names, {name})
+                ):
+                    left_out.add(name)
+        return left_out
 
     def _ran(self, statement: ast.stmt, names: dict[str, Any], changed: set[str]) -> bool:
         try:
@@ -157,7 +218,7 @@ class Definitions:
         found = [node]
         for each in found:
             for part in ast.walk(each):
-                called = self.functions.get(name_of(part), []) if isinstance(part, ast.expr) else []
+                called = self._known.get(name_of(part), []) if isinstance(part, ast.expr) else []
                 found += [function for function in called if function not in found]
         return found
 
@@ -190,12 +251,25 @@ class Definitions:
         """Whether it may reach a statement of the form of an update."""
         return any(map(syntax.updated_names, self.reach(node)))
 
+    def trains(self, statement: ast.stmt) -> bool:
+        """Whether it may run a loop that updates."""
+        loops = (p for e in self.reach(statement) for p in ast.walk(e) if isinstance(p, LOOPS))
+        return not isinstance(statement, DEFINITIONS) and any(map(self.learns, loops))
+
+    def may_run(self, node: ast.AST) -> bool:
+        """Whether it does no more than calculate, read and ask."""
+        return self._calls_only(node, _READING, _WRITES)
+
     def only_calculates(self, node: ast.AST) -> bool:
         """Whether it calls nothing that may read, write, ask or wait."""
+        return self._calls_only(node, set(), _ACTION)
+
+    def _calls_only(self, node: ast.AST, packages: set[str], barred: re.Pattern[str]) -> bool:
+        allowed = _CALCULATING | _DRAWING | packages | {*(self._siblings if packages else ())}
         calls = (p for each in self.reach(node) for p in ast.walk(each) if isinstance(p, ast.Call))
         return all(
-            self._packages.get(root_of(call.func), "numpy") in _CALCULATING | _DRAWING
-            and (name_of(call.func) in self.functions or not _ACTION.fullmatch(name_of(call.func)))
+            self._packages.get(root_of(call.func), "numpy") in allowed
+            and (name_of(call.func) in self.functions or not barred.fullmatch(name_of(call.func)))
             for call in calls
         )
 

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -13,16 +14,24 @@ import numpy as np
 
 from verified_perceptron.oracle.cases import Crash
 from verified_perceptron.oracle.judge import Judge, Plan
+from verified_perceptron.oracle.other_learners import BATCH, LEAST_SQUARES, LOGISTIC
 from verified_perceptron.oracle.python import learners
-from verified_perceptron.oracle.python.calls import SIGNS
+from verified_perceptron.oracle.python.as_it_runs import (
+    ENDLESS_NOTE,
+    agreed,
+    imposed_report,
+    own_report,
+)
+from verified_perceptron.oracle.python.calls import SIGNS, ZERO_ONE, Call
 from verified_perceptron.oracle.python.definitions import Definitions
+from verified_perceptron.oracle.python.imposed import StuckError
 from verified_perceptron.oracle.python.judging import explained, if_right_as_watched, judged
-from verified_perceptron.oracle.python.learners import TRAINS, PythonLearner
+from verified_perceptron.oracle.python.learners import TRAINS, VARIANT, PythonLearner
 from verified_perceptron.oracle.python.predict import is_predict
 from verified_perceptron.oracle.python.roles import last_word, role_of
-from verified_perceptron.oracle.python.subject import HEADER, LearnerReading
+from verified_perceptron.oracle.python.subject import HEADER, LearnerReading, compiled
 from verified_perceptron.oracle.python.syntax import DEFINITIONS, name_of
-from verified_perceptron.oracle.python.trials import StuckError, Trials
+from verified_perceptron.oracle.python.trials import Trials, tall_case
 from verified_perceptron.oracle.report import Report, Verdict
 from verified_perceptron.oracle.subjects.function import FunctionSubject
 from verified_perceptron.oracle.subjects.results import CHANGED_INPUT
@@ -36,9 +45,9 @@ _TEMPLATE = f"""{HEADER}
 # Errors that no other way of calling it would cure.
 _OWN_ERROR = re.compile(
     r"it raised ((Name|NotImplemented)Error|AttributeError: (module|`np)"
+    r"|TypeError: \w+\.\w+\(\) takes \d+ positional|TypeError: only 0-dim|KeyError: -1$"
     r"|TypeError: unsupported operand.*'(zip|map|generator|method)')"
 )
-_VARIANT = re.compile(r"(?i)dual|pocket|averag|vot|kernel|batch|bgd|adaline|multi|margin")
 
 
 @contextmanager
@@ -149,19 +158,66 @@ class _Search:
     def __init__(self, found: list[PythonLearner], plan: Plan, file: Definitions | None) -> None:
         self._learners, self._plan, self._file = found, plan, file
         self._crashes: dict[PythonLearner, list[Crash]] = {}
+        self._ran: dict[PythonLearner, list[tuple[Call, int, int | None]]] = {}
 
     def report(self, with_scripts: bool) -> Report:
+        file, readings = self._file if with_scripts else None, []
         try:
             readings = self._chosen([r for r in map(self._read, self._learners) if r])
-            if with_scripts and self._file and not any(map(_is_sure, readings)):
-                readings = self._or_script(self._file, readings)
+            if file and not any(map(_is_sure, readings)):
+                own = own_report(file, self._plan, may_make_up=False)
+                if own is not None and own.likely in (BATCH, LEAST_SQUARES, LOGISTIC):
+                    return own
+                readings = self._or_script(file, readings)
+            report = _excused(self._reported(readings), self._file)
         except StuckError as error:
-            return Report(Verdict.CRASHED, error.crash.message, stderr=error.crash.stderr)
-        return _excused(self._reported(readings), self._file)
+            report = Report(Verdict.CRASHED, error.crash.message, stderr=error.crash.stderr)
+        if report.verdict == Verdict.CRASHED and file and not _OWN_ERROR.match(report.summary):
+            own = own_report(file, self._plan, may_make_up=True)
+            is_judged = own is not None and own.verdict != Verdict.CRASHED
+            return (
+                own if own is not None and is_judged and ENDLESS_NOTE not in own.notes else report
+            )
+        is_misread = report.verdict == Verdict.FAULT and _may_be_misread(report, readings[0])
+        is_open = report.verdict == Verdict.INCONCLUSIVE and "more than one" not in report.summary
+        if not (is_open or is_misread) or self._plan.declared.multiclass:
+            return report
+        other = own_report(file, self._plan, may_make_up=True) if file else None
+        if other is None or other.verdict == Verdict.CRASHED:
+            by_call = self._by_imposed_weights(readings)
+            other = other if by_call is None else by_call
+        if other is None or (is_misread and not other.is_right):
+            return report
+        if other.is_right and self._plan.demanded.settled():
+            summary = "its steps are right, but only an adapter can show its convention"
+            return Report(Verdict.INCONCLUSIVE, summary, adapter=report.adapter or _TEMPLATE)
+        return other
+
+    def _by_imposed_weights(self, readings: list[LearnerReading]) -> Report | None:
+        """By calls that ran, whatever became of the rows."""
+        ran = [(r.learner, r.call, r.width or 3, r.height) for r in readings[:1]]
+        whole = sorted(
+            self._ran, key=lambda e: (bool(VARIANT.search(str(e))), not TRAINS.search(e.name))
+        )
+        ran += [(each, *way) for each in whole for way in self._ran[each][:6:2]]
+        for learner, call, width, height in ran[:5]:
+            case = tall_case(width, height)
+            labellings = dict.fromkeys([call.labels, *[SIGNS, ZERO_ONE] * (not call.own_labels)])
+            calls = (replace(call, labels=labels) for labels in labellings)
+            report = agreed(
+                imposed_report(partial(compiled(learner, each), case), str(each), self._plan)
+                for each in calls
+            )
+            is_named = report is not None and report.likely in (BATCH, LEAST_SQUARES, LOGISTIC)
+            is_guess = call.guessed or call.unlikeliness > 4
+            if report is not None and (report.is_right or is_named or not is_guess):
+                return report
+        return None
 
     def _read(self, learner: PythonLearner) -> LearnerReading | None:
         trials = Trials(learner, self._plan.timeout, self._plan.demanded.bias_step != 0)
         reading, self._crashes[learner] = trials.reading(), trials.crashes
+        self._ran[learner] = trials.ran
         if reading is None or reading.sighting.evidence.is_perfect:
             return reading
         # A helper that always updates is right, if its caller decides when.
@@ -174,7 +230,7 @@ class _Search:
     def _or_script(self, file: Definitions, readings: list[LearnerReading]) -> list[LearnerReading]:
         """The file's own way of training, if that makes more sense than any call of ours."""
         scripts = list(islice(learners.in_statements(file), _MOST_SCRIPTS))
-        plain = [s for s in scripts if not any(_VARIANT.search(name_of(each)) for each in s.code)]
+        plain = [s for s in scripts if not any(VARIANT.search(name_of(each)) for each in s.code)]
         for script in plain or scripts:
             reading = self._read(script)
             if reading and _merit(reading) > max(map(_merit, readings), default=()):
@@ -205,7 +261,7 @@ class _Search:
             lambda r: r.sighting.evidence.steps,
             _is_whole,
             lambda r: not is_wrapped(r),
-            lambda r: not _VARIANT.search(str(r.learner)),
+            lambda r: not VARIANT.search(str(r.learner)),
             lambda r: re.search(r"(?i)perceptron|pla(\b|_)", str(r.learner)),
             lambda r: r.learner.name in run,
         ):
@@ -227,7 +283,7 @@ class _Search:
         if not found:
             return self._uncalled(list(self._crashes))
         reports, names = [judged(each, self._plan) for each in found[:4]], list(map(str, read))
-        variants = sorted(filter(_VARIANT.search, set(map(str, self._learners)) - {*names}))
+        variants = sorted(filter(VARIANT.search, set(map(str, self._learners)) - {*names}))
         notes = [f"not judged: {', '.join(variants)}"] * bool(variants)
         notes += [f"{', '.join(names[1:4])} had the same outcome"] * bool(names[1:])
         if len({each.is_right or each.verdict for each in reports}) == 1:
@@ -250,6 +306,12 @@ class _Search:
         summary = f"no way was found to call {first} and get one weight for each feature"
         stderr = "".join(each.stderr for each in self._crashes[first][:1])
         return Report(Verdict.INCONCLUSIVE, summary, stderr=stderr, adapter=_TEMPLATE)
+
+
+def _may_be_misread(report: Report, reading: LearnerReading) -> bool:
+    """Whether it is a fault of no known kind, in the steps themselves."""
+    is_known = report.likely is not None and report.likely.name != "updates-when-right"
+    return not (is_known or reading.sighting.evidence.is_perfect)
 
 
 def _is_whole(reading: LearnerReading) -> bool:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -14,9 +13,8 @@ from verified_perceptron.oracle.known_faults import FAULTS
 from verified_perceptron.oracle.python.line import faulty_line
 from verified_perceptron.oracle.python.predict import Finding, check_predict
 from verified_perceptron.oracle.python.subject import LearnerReading, ReadSubject
-from verified_perceptron.oracle.python.watch import recording_draws
+from verified_perceptron.oracle.python.watch import attempt
 from verified_perceptron.oracle.report import Report, Verdict
-from verified_perceptron.oracle.subjects.function import limited
 
 # A test that a score of 0 fails, and that does more than give a label.
 _IS_STRICT = re.compile(r"if .* < 0(\.0)?:\n(?!\s*(return|\w+ =) -?[01]\b)")
@@ -126,8 +124,8 @@ def explained(report: Report, judge: Judge, reading: LearnerReading, plan: Plan)
         report = replace(report, called=subject.called, adapter=reading.text())
 
     def guarded(job: Callable[[], Any], seed: int) -> Any:
-        with suppress(Exception), recording_draws(reading.learner.names):
-            return None if isinstance(result := limited(job, plan.timeout, seed), Crash) else result
+        result = attempt(job, plan.timeout, seed, reading.learner.names)
+        return None if isinstance(result, Crash) else result
 
     if example and example.run and report.likely is not LEAK and not report.is_other_convention:
         (convention, case, seed), name = example.run, report.likely.name if report.likely else ""

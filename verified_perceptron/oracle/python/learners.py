@@ -13,16 +13,16 @@ from typing import Any
 
 from verified_perceptron.oracle.python.calls import UNSET, Call, Parameter, parameters_of
 from verified_perceptron.oracle.python.definitions import Definitions, is_code
-from verified_perceptron.oracle.python.roles import role_of
+from verified_perceptron.oracle.python.roles import is_named, role_of
 from verified_perceptron.oracle.python.script import scripts
 from verified_perceptron.oracle.python.syntax import name_of, updated_names
 
 TRAINS = re.compile(r"(?i)train|fit|learn|entren|trein")
+VARIANT = re.compile(r"(?i)dual|pocket|averag|vot|kernel|batch|bgd|adaline|multi|margin")
 _IS_NAMED = re.compile(rf"{TRAINS.pattern}|perceptron|pla(\b|_)|update|step")
 _DOES_NOT_TRAIN = re.compile(
     r"(?i)predi|plot|draw|show|accura|score|eval|test|load|read|activ|^main|^__"
 )
-_READERS = ("numpy.loadtxt", "numpy.genfromtxt", "pandas.read_csv")
 _ADAPTER_NAMES = ("adapter", "model", "result", "weights", "bias", "X", "x", "y", "t")
 
 
@@ -72,7 +72,7 @@ class PythonLearner:
     @cached_property
     def keeps_best(self) -> bool:
         """Whether it may be a pocket or voted perceptron, whose result is not its last weights."""
-        return bool(re.search(r"(?i)pocket|best_?w|w\w*_best|vote|check_?point", self.text))
+        return bool(re.search(r"(?i)pocket|best_?w|w\w*_best|vote|ch(ec)?k_?p", self.text))
 
     def calls(self, other: "PythonLearner") -> bool:
         """Whether it may call the other."""
@@ -104,8 +104,20 @@ def in_object(subject: Any, name: str, file: Definitions | None) -> list[PythonL
     name = last if last.isidentifier() and last not in _ADAPTER_NAMES else "learner"
     if not inspect.isclass(subject):
         return [_learner(subject, name, None, file)]
+    if file is not None and _trains_as_it_is_made(name, file):
+        return [_learner(subject, name, None, file)]
     methods = (each for each, _ in inspect.getmembers(subject, inspect.isfunction))
     return [_learner(subject, name, each, file) for each in methods if _may_train(each, file)]
+
+
+def _trains_as_it_is_made(name: str, file: Definitions) -> bool:
+    members = (each for node in file.functions.get(name, ()) for each in ast.iter_child_nodes(node))
+    reached = (e for each in members if name_of(each) == "__init__" for e in file.reach(each))
+    updates = re.findall(
+        r"([\w.]+)(?:\[.*])? (?:[-+]=|= \1(?:\[.*])? [-+]) .*\*",
+        "\n".join(map(ast.unparse, reached)),
+    )
+    return any(is_named(each, "weights") for each in updates)
 
 
 def in_statements(file: Definitions) -> Iterator[PythonLearner]:
@@ -162,6 +174,4 @@ def _learner(
             parameters.append(Parameter(attribute, "attribute", False, int(value)))
         elif role_of(attribute) in ("rows", "labels") and not takes_data:
             parameters.append(Parameter(attribute, "attribute", False))
-    readers = (each for each in _READERS if f".{each.partition('.')[2]}(" in text)
-    parameters += [Parameter(each, "reader", False) for each in readers if file and not takes_data]
     return PythonLearner(Call(name, method, tuple(parameters)), subject, names, code, fresh)

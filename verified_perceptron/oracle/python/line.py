@@ -20,10 +20,9 @@ from verified_perceptron.oracle.python.subject import (
     ADAPTER_FILE,
     LearnerReading,
     compiled,
-    is_loop,
     numbers_in,
 )
-from verified_perceptron.oracle.python.watch import Enough, is_own, numbers, tracing
+from verified_perceptron.oracle.python.watch import Enough, is_loop, is_own, numbers, tracing
 from verified_perceptron.oracle.report import SourceLine
 from verified_perceptron.oracle.track import Track
 

@@ -6,6 +6,8 @@ from functools import cache
 _ROLES = {
     "other": r"(?!.*test|.*val).*(batch|seed|state|every|interval|freq|decay|print|log).*"
     r"|n.*class.*",
+    "units": r"(n|nb|num|no|number)_?(of_)?(out|neuron|unit).*|out\w*_?(size|dim|count|num|len).*",
+    "label column": r"(label|target|output|class|y)_?(col|column|name|key|index|idx)(_?name)?",
     "patience": r".*(patience|no_change).*",
     "tolerance": r"(.*_)?(tol|tolerance|tolerancia)|eps|epsilon"
     r"|.*(max|min|target|stop)_?(err|mse|loss).*|.*(err|mse|loss).*(thresh|lim|max|min).*",
@@ -20,7 +22,7 @@ _ROLES = {
     "weight": r"(w|weight)_?[1-9]",
     "weights": r"w[st]?_?|w_?(init.*|vec.*|0)|init.*_w|.*(weight|peso|poids|coef).*",
     "threshold": r".*(thresh|umbral|limiar|seuil|margin).*",
-    "activation": r".*a[ck]tiva.*",
+    "activation": r".*a[ck]tiva.*|act(_f.*)?|func|transfer.*",
     "switch": r"verbose|debug|(do_|show_?|is_)?(plot|draw|show|visual|anim).*",
     "file": r".*(file|path).*",
     "settings": r"(hyper_?)?(param(eter)?s|config|cfg|settings|options|opts|hp)",

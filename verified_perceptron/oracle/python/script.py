@@ -14,7 +14,6 @@ from verified_perceptron.oracle.python.roles import role_of
 from verified_perceptron.oracle.python.syntax import (
     DEFINITIONS,
     IMPORTS,
-    LOOPS,
     changed_names,
     is_binding,
 )
@@ -106,9 +105,8 @@ def _training(
 ) -> Iterator[tuple[list[ast.stmt], ast.stmt, ast.stmt]]:
     """Each with what comes before it, and the statement of this block that it is in."""
     for at, statement in enumerate(block):
-        loops = (p for e in file.reach(statement) for p in ast.walk(e) if isinstance(p, LOOPS))
         before, body = [*outer, *block[:at]], getattr(statement, "body", [])
-        if isinstance(statement, DEFINITIONS) or not any(map(file.learns, loops)):
+        if not file.trains(statement):
             continue
         # A loop that starts the weights afresh repeats an experiment.
         started = (changed_names(s) for s in body if is_binding(s) and not file.learns(s))

@@ -4,9 +4,13 @@ import ast
 import json
 import linecache
 import re
+import tokenize
 import warnings
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from importlib.util import decode_source
+from pathlib import Path
 
 from verified_perceptron.errors import InputError
 from verified_perceptron.files import read_input
@@ -28,6 +32,15 @@ class Source:
     tree: ast.Module
     cells: list[tuple[int, int]] = field(default_factory=list)
     errors: list[SyntaxError] = field(default_factory=list)
+    folder: Path = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.folder = Path(self.path).resolve().parent
+
+    @cached_property
+    def text(self) -> str:
+        """Its code, without comments."""
+        return ast.unparse(self.tree)
 
     def place(self, line: int) -> tuple[int | None, int]:
         """The cell, counted from 1 among cells of every kind, and the line within it."""
@@ -86,4 +99,14 @@ def _parsed(lines: list[str], path: str) -> ast.Module:
             if not (match := _NOT_PYTHON.match(lines[at])):
                 error.text = lines[at]
                 raise
-            lines[at] = f"{match[1]}pass\n"
+            for end in range(at, at + _statement_lines(lines[at:])):
+                lines[end] = f"{match[1]}pass\n" if end == at else "\n"
+
+
+def _statement_lines(lines: list[str]) -> int:
+    """How many the first statement takes. A shell escape may have any brackets and quotes."""
+    with suppress(tokenize.TokenError, SyntaxError, StopIteration):
+        tokens = tokenize.generate_tokens(iter(lines).__next__)
+        end = next(token.start[0] for token in tokens if token.type == tokenize.NEWLINE)
+        return end if "print" in lines[0] else 1
+    return 1

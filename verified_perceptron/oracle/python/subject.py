@@ -9,33 +9,34 @@ from fractions import Fraction
 from functools import lru_cache, partial
 from types import CodeType, FrameType
 from typing import Any
-from unittest import mock
 
 import numpy as np
 
 from verified_perceptron import libraries
 from verified_perceptron.oracle.cases import ENDLESS, Answer, Case, Crash
-from verified_perceptron.oracle.python.calls import Call
+from verified_perceptron.oracle.python.calls import SWITCHED_OFF, Call
 from verified_perceptron.oracle.python.layout import Returns, Sighting, WeightLayout, from_counts
 from verified_perceptron.oracle.python.learners import PythonLearner
-from verified_perceptron.oracle.python.watch import Enough, Loop, numbers, recording_draws, tracing
+from verified_perceptron.oracle.python.watch import (
+    Enough,
+    is_loop,
+    numbers,
+    recording_draws,
+    tracing,
+)
 from verified_perceptron.oracle.subjects.function import FunctionSubject
 from verified_perceptron.oracle.subjects.results import NOT_FINITE, crash_of, exact_values
 
 HEADER = "def adapter(rows, labels, epochs):"
 ADAPTER_FILE = "<adapter>"
 _MOST_VISITS, _QUICK_PASSES, _FEW_UPDATES = 14_000, 40, 150
-_IMPORTS = {
-    "np.": "import numpy as np\n",
-    "pd.": "import pandas as pd\n",
-    "patch(": "from unittest.mock import patch\n",
-}
+_IMPORTS = {"np.": "import numpy as np\n", "pd.": "import pandas as pd\n"}
 
 
 def compiled(learner: PythonLearner, call: Call) -> "partial[dict[str, Any]]":
     """A function that trains on a case, and returns the adapter's variables."""
     text = "\n    ".join([HEADER, *call.lines(), "return locals()"])
-    scope = {**learner.names, "np": np, "patch": mock.patch, call.name: learner.callee}
+    scope = {**learner.names, "np": np, call.name: learner.callee}
     scope |= {"globals": lambda: learner.names, "pd": "pd." in text and libraries.pandas}
     exec(_code(text), scope)
     return partial(_trained, learner, scope["adapter"])
@@ -53,11 +54,6 @@ def _trained(learner: PythonLearner, adapter: Any, case: Case) -> dict[str, Any]
     if scope.get("result", scope) is scope.get("model"):
         del scope["result"]
     return {name: scope[name] for name in ("result", "model", "weights", "bias") if name in scope}
-
-
-def is_loop(code: CodeType, loop: Loop) -> bool:
-    """Whether the loop is in this code."""
-    return code.co_name == loop[1] and code.co_filename == loop[0]
 
 
 def objects(names: Iterable[str], case: Case, scope: FrameType | dict[str, Any]) -> list[Any]:
@@ -156,12 +152,9 @@ class LearnerReading:
         return imports + "\n\n" * bool(imports) + "\n    ".join([HEADER, *lines]) + "\n"
 
     def __str__(self) -> str:
-        call, (weights, bias) = self.call, self.layout.expressions()
-        steps = [line.strip().removeprefix("result = ") for line in call.lines()[1:]]
+        weights, bias = self.layout.expressions()
         parts = [
-            "; ".join(steps).replace(":; ", ": "),
-            "labels {} and {}".format(*call.labels),
-            call.column and f"a column of ones {call.column}",
+            str(self.call),
             self.width and f"{self.width} features only",
             self.height and f"{self.height} rows only",
             f"weights {weights}" + f", bias {bias}" * (bias != "0"),
@@ -199,7 +192,7 @@ class ReadSubject(FunctionSubject):
         self._is_smooth = any(name in reading.learner.text for name in ("exp(", "tanh("))
         self.is_dual = reading.sighting.layout.names[0].startswith("from_counts")
         self.may_stop = any(
-            each.role == "tolerance" and "eps" not in each.name and text is None
+            each.role == "tolerance" and "eps" not in each.name and text not in SWITCHED_OFF
             for each, text in zip(call.parameters, call.given, strict=True)
         )
         self.width, self.stride = reading.width, 1 + (reading.height or 0) // 12

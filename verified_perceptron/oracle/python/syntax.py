@@ -1,8 +1,8 @@
 """What a statement sets, updates and draws, by its syntax alone."""
 
 import ast
-from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import lru_cache, partial
 
 DEFINITIONS = ast.FunctionDef, ast.ClassDef
 IMPORTS = ast.Import, ast.ImportFrom
@@ -26,7 +26,7 @@ def is_main(statement: ast.stmt) -> bool:
     return isinstance(statement, ast.If) and "__name__ ==" in ast.unparse(statement.test)
 
 
-def is_binding(statement: ast.stmt) -> bool:
+def is_binding(statement: ast.AST) -> bool:
     """Whether it gives variables new values, and changes no object."""
     if not isinstance(statement, ast.Assign | ast.AnnAssign):
         return False
@@ -94,17 +94,46 @@ def _words(node: ast.AST) -> set[str]:
     return {*map(name_of, ast.walk(node)), *(key for key in keys if isinstance(key, str))} - {""}
 
 
-class WithoutCalls(ast.NodeTransformer):
-    """Takes out the statements that only call on these names, and the loops that do no more."""
+def strip_drawing(tree: ast.Module, roots: set[str], own: Collection[str]) -> None:
+    """Take out the calls on these names, and the values and loops that served only those calls.
 
-    def __init__(self, roots: set[str]) -> None:
-        self._roots = roots
+    A value stays if one of the file's `own` functions makes it.
+    """
+    scopes = [tree, *(node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef))]
+    first, shared = [_loaded(scope) for scope in scopes], set[str]()
+    shared.update(*(node.names for node in ast.walk(tree) if isinstance(node, ast.Global)))
+
+    def is_call(node: ast.AST) -> bool:
+        call = getattr(node, "value", node)
+        is_method = root_of(call) == "self" and name_of(getattr(call, "func", call)) in roots
+        return isinstance(node, ast.Expr) and (is_method or root_of(call) in roots)
+
+    def is_unused(names: set[str], node: ast.AST) -> bool:
+        is_plain = is_binding(node) and changed_names(node) <= names
+        return is_plain and not any(name_of(part) in own for part in ast.walk(node))
+
+    _Without(is_call).visit(tree)
+    for scope, loaded in zip(scopes[::-1], first[::-1], strict=True):
+        unused = set[str]()
+        while unused != (unused := loaded - _loaded(scope) - shared):
+            _Without(partial(is_unused, unused)).visit(scope)
+
+
+def _loaded(scope: ast.AST) -> set[str]:
+    names = (node for node in ast.walk(scope) if isinstance(node, ast.Name))
+    counted = (node.target for node in ast.walk(scope) if isinstance(node, ast.AugAssign))
+    return {name.id for name in names if isinstance(name.ctx, ast.Load)} | {*map(name_of, counted)}
+
+
+class _Without(ast.NodeTransformer):
+    def __init__(self, is_dropped: Callable[[ast.AST], bool]) -> None:
+        self._is_dropped = is_dropped
 
     def visit(self, node: ast.AST) -> ast.AST:
         self.generic_visit(node)
         inner = [*node.body, *node.orelse] if isinstance(node, ast.For | ast.If) else []
-        is_emptied = inner and all(hasattr(each, "was_call") for each in inner)
-        if is_emptied or (isinstance(node, ast.Expr) and root_of(node.value) in self._roots):
+        is_emptied = inner and all(hasattr(each, "was_dropped") for each in inner)
+        if is_emptied or self._is_dropped(node):
             node = ast.copy_location(ast.Pass(), node)
-            vars(node)["was_call"] = True
+            vars(node)["was_dropped"] = True
         return node

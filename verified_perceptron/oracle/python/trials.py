@@ -1,24 +1,24 @@
 """Finding out by trial how to call a learner."""
 
+import random
 import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import product
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import numpy as np
 
 from verified_perceptron.oracle import probes
 from verified_perceptron.oracle.cases import Case, Crash, make_case, power_of_two
 from verified_perceptron.oracle.python.calls import SIGNS, ZERO_ONE, Call, calls
+from verified_perceptron.oracle.python.imposed import StuckError
 from verified_perceptron.oracle.python.layout import best_sighting, returned_layout
 from verified_perceptron.oracle.python.learners import PythonLearner
 from verified_perceptron.oracle.python.subject import LearnerReading, Watched, compiled, shaped
-from verified_perceptron.oracle.python.watch import Survey, recording_draws, survey, variables
-from verified_perceptron.oracle.subjects.function import limited
-from verified_perceptron.oracle.subjects.results import crash_of
+from verified_perceptron.oracle.python.watch import Survey, attempt, survey, variables
 
 Result = TypeVar("Result")
 Shape = tuple[int, int | None]
@@ -35,14 +35,6 @@ _REFUSES_LABELS = re.compile(r"(?i)label|class|target|Assertion|KeyError|Unbound
 _BUDGET, _RUNS, _LEARNS, _LOOKS = 800, 25, 100, 300
 
 
-class StuckError(Exception):
-    """The learner hung, or used up all output or memory: more trials would only do the same."""
-
-    def __init__(self, crash: Crash) -> None:
-        super().__init__(crash.message)
-        self.crash = crash
-
-
 def trial_cases(width: int, height: int | None) -> list[Case]:
     """Separable, so that a loop with no limit ends. The small rows show a fixed threshold."""
     rows = [row[:width] for row in _ROWS]
@@ -52,11 +44,21 @@ def trial_cases(width: int, height: int | None) -> list[Case]:
     return [each for each in cases if each is not None]
 
 
+def tall_case(width: int, height: int | None) -> Case:
+    """Rows enough for a learner that splits them, or tells classes by position."""
+    draw = random.Random(0)
+    rows = [[draw.randint(-9, 9) for _ in range(width)] for _ in range(height or 64)]
+    labels = [(-1) ** at for at in range(len(rows))]
+    rows = [[y * (1 + abs(first)), *rest] for (first, *rest), y in zip(rows, labels, strict=True)]
+    return make_case("trial", rows, labels, 7)
+
+
 class Trials:
-    """The trials of one learner. `crashes` has what it raised in them."""
+    """The trials of one learner. `ran` has the calls that raised nothing, with their shapes."""
 
     def __init__(self, learner: PythonLearner, timeout: float, may_add_column: bool) -> None:
         self.learner, self._timeout, self._may_add_column = learner, timeout, may_add_column
+        self.ran: list[tuple[Call, int, int | None]] = []
         self.crashes, self._spent, text = list[Crash](), 0, learner.text
         # If every call goes wrong, the source says more of the labels than the steps do.
         is_zero_one = _GIVES_ZERO.search(text) and not _GIVES_MINUS_ONE.search(text)
@@ -77,20 +79,13 @@ class Trials:
         return self._with_result(self._with_limit(best))
 
     def _run(self, job: Callable[[], Result]) -> Result | None:
-        def guarded() -> Result | Crash:
-            try:
-                with recording_draws(self.learner.names):  # it seeds new generators too
-                    result = job()
-            except Exception as error:
-                return crash_of(error)
-            return (result.error or result) if isinstance(result, Watched) else result
-
-        if isinstance(result := limited(guarded, self._timeout, 0), Crash):
+        outcome = attempt(job, self._timeout, 0, self.learner.names)
+        if isinstance(result := getattr(outcome, "error", None) or outcome, Crash):
             if result.cut_off or "MemoryError" in result.message:
                 raise StuckError(result)
             self.crashes.append(result)
             return None
-        return result
+        return cast(Result, result)
 
     def _shapes(self) -> list[tuple[int, Shape]]:
         """With how unlikely each is: any shape first, then those that its file suggests."""
@@ -122,9 +117,13 @@ class Trials:
         if not best.sighting.evidence.is_perfect:
             others = self._labelled(best.call, (best.width or 3, best.height), ((1, 2), (2, 1)))
             best = next((each for each in others if _is_right(each)), best)
-        case = trial_cases(5, best.height)[0]
-        wider = self._run(partial(best.watched, case, 3)) if best.width == 3 else None
-        is_any = wider and wider.states and len(best.layout.arranged(wider.states[0])) == 6
+        wider = self._tried(best.call, 5, best.height) if best.width == 3 else None
+        is_any = wider and wider.layout.names == best.layout.names
+        is_any = (
+            is_any
+            and wider
+            and wider.sighting.evidence.is_perfect >= best.sighting.evidence.is_perfect
+        )
         return replace(best, width=None) if is_any else best
 
     def _rank(self, reading: LearnerReading) -> tuple[float, ...]:
@@ -159,14 +158,12 @@ class Trials:
         train, self._spent = compiled(self.learner, call), self._spent + 1
         for case in trial_cases(width, height):
             most, looks = max(width + 2, min(case.height, 9)), _LOOKS + 4 * (height or 0)
-            if (
-                seen := self._run(
-                    partial(survey, partial(train, case), most, looks, not self.learner.keeps_best)
-                )
-            ) is None:
+            job = partial(survey, partial(train, case), most, looks, not self.learner.keeps_best)
+            if (seen := self._run(partial(job, {}))) is None:
                 self._spent += _RUNS // 5 * len(surveys)
                 return None
             surveys.append((case, seen))
+        self.ran.append((call, width, height))
         sighting = best_sighting(surveys, call.column, self._offsets)
         reading = sighting and LearnerReading(self.learner, call, sighting, width, height)
         self._spent += _LEARNS if reading and _learns(reading) else _RUNS

@@ -10,12 +10,16 @@ from functools import cache, lru_cache
 from numbers import Real
 from pathlib import Path
 from types import CodeType, FrameType, ModuleType
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
+from verified_perceptron.oracle.cases import Crash
 from verified_perceptron.oracle.python.roles import is_named
+from verified_perceptron.oracle.subjects.function import limited
+from verified_perceptron.oracle.subjects.results import crash_of
 
+Result = TypeVar("Result")
 Floats = tuple[float, ...]
 Variables = dict[str, Floats]
 # A loop: the file, the function and the line to which it comes back.
@@ -38,12 +42,34 @@ def is_own(code: CodeType) -> bool:
     return not code.co_filename.startswith(_LIBRARIES) and code.co_name not in _COMPREHENSIONS
 
 
+def is_loop(code: CodeType, loop: Loop) -> bool:
+    """Whether the loop is in this code."""
+    return code.co_name == loop[1] and code.co_filename == loop[0]
+
+
+def attempt(
+    job: Callable[[], Result], seconds: float, seed: int = 0, names: dict[str, Any] | None = None
+) -> Result | Crash:
+    """Run a subject's code, with new generators seeded too. What it raises is a crash."""
+
+    def guarded() -> Result | Crash:
+        try:
+            with recording_draws(names or {}):
+                return job()
+        except (Exception, SystemExit) as error:
+            return crash_of(error)
+
+    return limited(guarded, seconds, seed)
+
+
 @lru_cache(256)
 def loop_lines(code: CodeType) -> frozenset[int]:
-    """The lines to which the code jumps back."""
+    """The first line of each loop. A `while` jumps back from that line to its body."""
     instructions = list(dis.get_instructions(code))
     lines = {each.offset: each.positions and each.positions.lineno for each in instructions}
-    return frozenset(lines[i.argval] or 0 for i in instructions if "JUMP_BACKWARD" in i.opname)
+    jumps = (each for each in instructions if "JUMP_BACKWARD" in each.opname)
+    ends = ([lines[each.offset], lines[each.argval]] for each in jumps)
+    return frozenset(min(filter(None, each), default=0) for each in ends)
 
 
 @contextmanager
@@ -123,9 +149,8 @@ def _is_history(items: Any) -> bool:
     return len(items) > 8 or (isinstance(items, list) and len(set(map(type, items))) < 2)
 
 
-def survey(run: Callable[[], object], most: int, looks: int, ends: bool) -> Survey:
-    """The variables at each turn of each loop and, with `ends`, as its function returns."""
-    seen: Survey = {}
+def survey(run: Callable[[], object], most: int, looks: int, ends: bool, seen: Survey) -> Survey:
+    """Add the variables at each turn of each loop and, with `ends`, as its function returns."""
 
     def see(frame: FrameType, event: str, _: object) -> None:
         nonlocal looks

@@ -1,0 +1,183 @@
+"""What a file gets in place of data files that are absent, and of answers typed at a prompt."""
+
+import ast
+import builtins
+import io
+import linecache
+import os
+import random
+import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from itertools import product
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+import numpy as np
+
+from verified_perceptron import libraries
+from verified_perceptron.oracle.python.roles import role_of
+from verified_perceptron.oracle.python.source import Source
+from verified_perceptron.oracle.python.watch import is_own
+
+_HEIGHT, _MOST_ANSWERS = 150, 500
+_ANSWERS = {"rate": "0.125", "limit": "20", "width": "2", "height": "4", "threshold": "0"}
+_IS_CLASS = re.compile(r"(?i)class|label|target|species|variety|diagnos|outcome|result|^[yt]$")
+
+
+@dataclass
+class StandIn:
+    """A table of this `width`. Every cell is one of two `labels`, so any column can be the class.
+
+    Labels that are words stand in one column, beside 0 and 1.
+    """
+
+    source: Source
+    labels: tuple[Any, Any]
+    width: int
+    label_at: int = -1
+    is_used: bool = False
+    _draw: random.Random = field(default_factory=random.Random)
+    _answers: int = 0
+
+    @contextmanager
+    def installed(self) -> Iterator[None]:
+        """Each time, the file is given the same."""
+        self._draw.seed(0)
+        self._answers = 0
+        readers: dict[tuple[Any, str], Any] = {(builtins, "open"): self._opened}
+        readers |= {(np, name): self._loaded for name in ("loadtxt", "genfromtxt")}
+        if "pandas" in self.source.text:
+            names = "read_csv", "read_table", "read_excel"
+            readers |= {(libraries.pandas, name): self._frame for name in names}
+        with ExitStack() as stack:
+            for (module, name), stand_in in readers.items():
+                reader = self._if_absent(getattr(module, name), stand_in)
+                stack.enter_context(patch.object(module, name, reader))
+            for name in ("input", "raw_input"):
+                stack.enter_context(patch.object(builtins, name, self._answer, create=True))
+            arguments = ["3"] * 6 * ("argv[" in self.source.text)
+            stack.enter_context(patch.object(sys, "argv", [self.source.path, *arguments]))
+            yield
+
+    def _if_absent(self, real: Any, stand_in: Callable[..., Any]) -> Callable[..., Any]:
+        def read(*given: Any, **options: Any) -> Any:
+            path, *rest = given or [options.pop(next(iter(options)))]
+            if not (isinstance(path, str | os.PathLike) and is_own(sys._getframe(1).f_code)):
+                return real(path, *rest, **options)
+            if stand_in == self._opened and set(options.get("mode", [*rest, "r"][0])) & {*"wax+"}:
+                return real(os.devnull, *rest, **options)
+            if (beside := self.source.folder / Path(path)).is_file():
+                return real(beside, *rest, **options)
+            self.is_used = True
+            return stand_in(real, *rest, **options)
+
+        return read
+
+    @property
+    def _cells(self) -> tuple[Any, Any]:
+        return (0, 1) if isinstance(self.labels[0], str) else self.labels
+
+    def _rows(self, width: int, label_at: int) -> list[list[Any]]:
+        """The first and the last column are the class, so that it is separable."""
+        draw, rows = random.Random(0), []
+        values = self._cells
+        for at in range(_HEIGHT):
+            kind = at % 2
+            rows.append(
+                [values[kind if j in (0, width - 1) else draw.randrange(2)] for j in range(width)]
+            )
+            rows[-1][label_at] = self.labels[kind]
+        return rows
+
+    def _text(self, separator: str | None, header: bool = False) -> io.StringIO:
+        names = self._columns() if header else []
+        rows = [names] * bool(names) + self._rows(len(names) or self.width, self._class_at(names))
+        return io.StringIO("".join(f"{(separator or ' ').join(map(str, r))}\n" for r in rows))
+
+    def _opened(self, _: Any, *__: Any, **___: Any) -> io.StringIO:
+        text = self.source.text
+        found = re.search(r"(?:split\(|delimiter=)'(\\t|[^\w\\'])'", text)
+        separator = (
+            found[1].replace("\\t", "\t") if found else "," if "reader(" in text.lower() else None
+        )
+        return self._text(separator, "DictReader" in text)
+
+    def _loaded(self, real: Any, *rest: Any, **options: Any) -> Any:
+        return real(self._text(options.get("delimiter")), *rest, **options)
+
+    def _frame(self, _: Any, *__: Any, **options: Any) -> Any:
+        names = list(options.get("names") or ())
+        if (
+            not names
+            and options.get("header", 0) is not None
+            and ".columns =" not in self.source.text
+        ):
+            names = self._columns()
+            names[:0] = [f"x{j}" for j in range(self.width - len(names))]
+        rows = self._rows(len(names) or self.width, self._class_at(names))
+        return libraries.pandas.DataFrame(rows, columns=names or None)
+
+    def _columns(self) -> list[str]:
+        """The words by which the file looks things up."""
+        places = (
+            getattr(node, "slice", node)
+            for node in ast.walk(self.source.tree)
+            if isinstance(node, ast.Subscript | ast.List) or ".drop(" in _call_text(node)
+        )
+        words = (word for place in places for word in _strings(place))
+        return [word for word in dict.fromkeys(words) if word not in self.labels]
+
+    def _class_at(self, names: list[str]) -> int:
+        return next((at for at, n in enumerate(names) if _IS_CLASS.search(n)), self.label_at)
+
+    def _answer(self, prompt: object = "") -> str:
+        self.is_used, self._answers = True, self._answers + 1
+        if self._answers > _MOST_ANSWERS:
+            raise EOFError
+        frame = sys._getframe(1)
+        line = linecache.getline(frame.f_code.co_filename, frame.f_lineno)
+        offered = set(_strings(self.source.tree))
+        if choice := next((w for w in re.findall(r"\w\w+", str(prompt)) if w in offered), None):
+            return str(choice)
+        target = re.match(r"\s*([\w.]*)", line)[1].rpartition(".")[2]  # type: ignore[index]
+        roles = [role_of(word) for word in (target, *re.findall(r"\w\w+", str(prompt)))]
+        if re.search(r"(?i)(number|no\.?) of|how many", str(prompt)) and "limit" not in roles:
+            roles[:0] = ["width" if re.search("(?i)input|feat|dim", str(prompt)) else "height"]
+        count = self.width - 1 if "split" in line else 1
+        cells = " ".join(str(self._cells[self._draw.randrange(3) > 0]) for _ in range(count))
+        known = (_ANSWERS[role] for role in roles if role in _ANSWERS and count == 1)
+        return next(known, cells.replace(" ", ",") if re.search("split\\(.,", line) else cells)
+
+
+def _call_text(node: ast.AST) -> str:
+    return f"{ast.unparse(node.func)}(" if isinstance(node, ast.Call) else ""
+
+
+def _strings(node: ast.AST) -> list[str]:
+    values = (getattr(each, "value", None) for each in ast.walk(node))
+    return [value for value in values if isinstance(value, str) and value.strip()]
+
+
+def stand_ins(source: Source) -> Iterator[list[StandIn]]:
+    """Those with the words that the file compares or maps, if it has any, and then with numbers."""
+    places = (
+        part
+        for node in ast.walk(source.tree)
+        for part in (*getattr(node, "comparators", ()), *getattr(node, "keys", ()))
+        if isinstance(part, ast.Constant)
+    )
+    species = re.findall(
+        r"'((?:[Ii]ris.)?(?:[Ss]etosa|[Vv]ersicolou?r|[Vv]irginica))'", source.text
+    )
+    compared = [word for place in places for word in _strings(place) if word != "__main__"]
+    words = list(dict.fromkeys(sorted(species, key=lambda w: w not in compared) or compared))
+    indices = map(int, re.findall(r"(?<=[\[,:]) ?(\d\d?)(?=[\],])", source.text))
+    widths = list(dict.fromkeys([3, 5, 4, max(4, *indices, 0) + 1]))
+    if words:
+        labels = words[0], [*words, "other"][1]
+        yield [StandIn(source, labels, n, at) for at, n in product((-1, 0), widths)]
+    yield [StandIn(source, labels, n) for n, labels in product(widths, ((0, 1), (-1, 1)))]
