@@ -25,6 +25,7 @@ LOGISTIC = Likely(
     "score, and not from the predicted label",
 )
 BATCH = Likely("batch-update", "it makes batch updates: all rows are scored before any update")
+OTHER_LEARNERS = LEAST_SQUARES, LOGISTIC, BATCH
 
 
 def _sigmoid(score: Any) -> Any:

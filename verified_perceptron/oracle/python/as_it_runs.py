@@ -7,12 +7,13 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from types import CodeType
 from typing import Any
 
 from verified_perceptron.oracle.cases import Crash
 from verified_perceptron.oracle.judge import Plan
+from verified_perceptron.oracle.other_learners import OTHER_LEARNERS
 from verified_perceptron.oracle.python.definitions import Definitions, is_code
 from verified_perceptron.oracle.python.imposed import StuckError, find_site
 from verified_perceptron.oracle.python.learners import VARIANT
@@ -48,37 +49,45 @@ def imposed_report(train: Callable[[], object], how: str, plan: Plan) -> Report 
 
 
 def agreed(reports: Iterable[Report | None]) -> Report | None:
-    """Of several guesses at its data: one on which it is right, or else the commonest fault."""
+    """Of several guesses at its data: one that no other could change, or the commonest fault."""
     faults = []
     for report in reports:
-        if report is not None and report.is_right:
+        if report is not None and (report.is_right or report.likely in OTHER_LEARNERS):
             return report
         faults += [report] if report is not None and report.likely else []
     counts = Counter(each.likely for each in faults)
     return max(faults, key=lambda each: counts[each.likely], default=None)
 
 
-def own_report(file: Definitions, plan: Plan, may_make_up: bool) -> Report | None:
-    """The report on the file's own run, with stand-ins for data that is absent."""
-    for group in stand_ins(file.source):
-        first = _Program(file, group[0], plan).report()
-        if not group[0].is_used:
-            return first
-        if not may_make_up:
-            return None
-        others = (_Program(file, each, plan).report() for each in group[1:])
-        if (report := agreed(each for part in ([first], others) for each in part)) is not None:
-            return report
-    return None
+class OwnRun:
+    """The reports on a file's own run, each made when it is first wanted."""
+
+    def __init__(self, file: Definitions, plan: Plan) -> None:
+        self._groups = [[_Program(file, each, plan) for each in g] for g in stand_ins(file.source)]
+
+    @property
+    def on_own_data(self) -> Report | None:
+        """None if it has no data."""
+        first = self._groups[0][0]
+        return first.report if first.report is not None and not first.stand_in.is_used else None
+
+    @property
+    def on_any_data(self) -> Report | None:
+        """With stand-ins for what is absent."""
+        if (own := self.on_own_data) is not None or not self._groups[0][0].stand_in.is_used:
+            return own
+        reports = (agreed(each.report for each in group) for group in self._groups)
+        return next((each for each in reports if each is not None), None)
 
 
 class _Program:
     """The top level, a statement at a time, and then each learner that takes no arguments."""
 
     def __init__(self, file: Definitions, stand_in: StandIn, plan: Plan) -> None:
-        self._file, self._stand_in, self._plan = file, stand_in, plan
+        self._file, self.stand_in, self._plan = file, stand_in, plan
         self._names, self._is_whole = file.first_names(), True
 
+    @cached_property
     def report(self) -> Report | None:
         file, found = self._file, list[Report]()
         uncalled = (
@@ -88,7 +97,7 @@ class _Program:
         )
         for statement in (*file.statements, *uncalled):
             if isinstance(statement, IMPORTS):
-                with self._stand_in.installed():
+                with self.stand_in.installed():
                     self._is_whole &= not file.load(statement, self._names, file.used) & file.used
                 continue
             code = file.compiled(statement)
@@ -116,17 +125,17 @@ class _Program:
         report = imposed_report(train, how, self._plan)
         self._names.update(kept)
         if report is None or report.verdict != Verdict.CRASHED:
-            if report is not None and self._stand_in.is_used:
-                labels = " and ".join(map(str, self._stand_in.labels))
+            if report is not None and self.stand_in.is_used:
+                labels = " and ".join(map(str, self.stand_in.labels))
                 return replace(report, called=f"{report.called}; made-up data, labels {labels}")
             return report
         # An error is the file's own only if nothing before it was left out or made up.
-        is_own = self._is_whole and not (self._stand_in.is_used or self._file.has_made_up_imports)
+        is_own = self._is_whole and not (self.stand_in.is_used or self._file.has_made_up_imports)
         return (
             report if is_own and not re.search("File|Import|Module|URL", report.summary) else None
         )
 
     def _run(self, code: CodeType, kept: dict[str, Any]) -> None:
         self._names.update(copy.deepcopy(kept))
-        with self._stand_in.installed():
+        with self.stand_in.installed():
             exec(code, self._names)

@@ -14,13 +14,13 @@ import numpy as np
 
 from verified_perceptron.oracle.cases import Crash
 from verified_perceptron.oracle.judge import Judge, Plan
-from verified_perceptron.oracle.other_learners import BATCH, LEAST_SQUARES, LOGISTIC
+from verified_perceptron.oracle.other_learners import OTHER_LEARNERS
 from verified_perceptron.oracle.python import learners
 from verified_perceptron.oracle.python.as_it_runs import (
     ENDLESS_NOTE,
+    OwnRun,
     agreed,
     imposed_report,
-    own_report,
 )
 from verified_perceptron.oracle.python.calls import SIGNS, ZERO_ONE, Call
 from verified_perceptron.oracle.python.definitions import Definitions
@@ -162,18 +162,19 @@ class _Search:
 
     def report(self, with_scripts: bool) -> Report:
         file, readings = self._file if with_scripts else None, []
+        own_run = file and OwnRun(file, self._plan)
         try:
             readings = self._chosen([r for r in map(self._read, self._learners) if r])
-            if file and not any(map(_is_sure, readings)):
-                own = own_report(file, self._plan, may_make_up=False)
-                if own is not None and own.likely in (BATCH, LEAST_SQUARES, LOGISTIC):
+            if file and own_run and not any(map(_is_sure, readings)):
+                own = own_run.on_own_data
+                if own is not None and own.likely in OTHER_LEARNERS:
                     return own
-                readings = self._or_script(file, readings)
+                readings = self._or_script(file, readings, 2 if own else _MOST_SCRIPTS)
             report = _excused(self._reported(readings), self._file)
         except StuckError as error:
             report = Report(Verdict.CRASHED, error.crash.message, stderr=error.crash.stderr)
-        if report.verdict == Verdict.CRASHED and file and not _OWN_ERROR.match(report.summary):
-            own = own_report(file, self._plan, may_make_up=True)
+        if report.verdict == Verdict.CRASHED and own_run and not _OWN_ERROR.match(report.summary):
+            own = own_run.on_any_data
             is_judged = own is not None and own.verdict != Verdict.CRASHED
             return (
                 own if own is not None and is_judged and ENDLESS_NOTE not in own.notes else report
@@ -182,7 +183,7 @@ class _Search:
         is_open = report.verdict == Verdict.INCONCLUSIVE and "more than one" not in report.summary
         if not (is_open or is_misread) or self._plan.declared.multiclass:
             return report
-        other = own_report(file, self._plan, may_make_up=True) if file else None
+        other = own_run.on_any_data if own_run else None
         if other is None or other.verdict == Verdict.CRASHED:
             by_call = self._by_imposed_weights(readings)
             other = other if by_call is None else by_call
@@ -208,7 +209,7 @@ class _Search:
                 imposed_report(partial(compiled(learner, each), case), str(each), self._plan)
                 for each in calls
             )
-            is_named = report is not None and report.likely in (BATCH, LEAST_SQUARES, LOGISTIC)
+            is_named = report is not None and report.likely in OTHER_LEARNERS
             is_guess = call.guessed or call.unlikeliness > 4
             if report is not None and (report.is_right or is_named or not is_guess):
                 return report
@@ -227,11 +228,13 @@ class _Search:
         is_meant = learner.updates(name) or (moves and role_of(name) == "weights")
         return reading if is_meant and not (is_helper and moves) else None
 
-    def _or_script(self, file: Definitions, readings: list[LearnerReading]) -> list[LearnerReading]:
+    def _or_script(
+        self, file: Definitions, readings: list[LearnerReading], most: int
+    ) -> list[LearnerReading]:
         """The file's own way of training, if that makes more sense than any call of ours."""
         scripts = list(islice(learners.in_statements(file), _MOST_SCRIPTS))
         plain = [s for s in scripts if not any(VARIANT.search(name_of(each)) for each in s.code)]
-        for script in plain or scripts:
+        for script in (plain or scripts)[:most]:
             reading = self._read(script)
             if reading and _merit(reading) > max(map(_merit, readings), default=()):
                 readings = [reading]

@@ -76,6 +76,7 @@ class Site:
     variables: Variables
     sizes: Mapping[str, int]
     outer: tuple[Loop, ...] = ()  # the loops that turn less often
+    is_late: bool = False  # each step is chosen before the turn that takes it
 
     def run(
         self,
@@ -84,7 +85,7 @@ class Site:
         turns: int = TURNS,
         also: Variables | None = None,
     ) -> Run:
-        """Impose the weights at each turn or, unless they are held, at the first."""
+        """Impose the weights at each turn or, unless they can be held, at the first."""
         run, starts, before = Run(), set[tuple[str, int]](), None
         calls, is_inside, words = 0, True, "|".join(map(last_word, self.sizes))
 
@@ -113,7 +114,7 @@ class Site:
                 if before is not None:
                     step = tuple(new - old for new, old in zip(_whole(now), before, strict=True))
                     run.turns.append(Turn(before, step, is_inside))
-                if weights is not None and (is_held or before is None):
+                if weights is not None and ((is_held and not self.is_late) or before is None):
                     self._impose(scopes, iter(weights), also or {})
                 before, is_inside = _whole(self._read(scopes)), True
             if len(run.turns) >= turns or (run.turns[2:] and calls > _CALLS_PER_TURN * turns):
@@ -193,7 +194,7 @@ def find_site(train: Callable[[], object], timeout: float) -> Site | Crash | Non
     """The innermost loop that updates whole rows. If there is none, any error that it raises."""
     seen: Survey = {}
     outcome = attempt(partial(survey, train, _WIDEST, _LOOKS, False, seen), timeout)
-    loops = sorted(seen, key=lambda loop: -len(seen[loop]))
+    loops, late = sorted(seen, key=lambda loop: -len(seen[loop])), list[Site]()
     for at, loop in enumerate(loops):
         looks = seen[loop]
         site = Site(train, timeout, loop, looks[len(looks) > 1], {}, tuple(loops[at + 1 :]))
@@ -204,11 +205,15 @@ def find_site(train: Callable[[], object], timeout: float) -> Site | Crash | Non
         if longest + sum(others) < 2 or max(others, default=0) > 1:
             continue
         # A loop over the features, or a dual form, changes one item of a vector in a turn.
-        runs = (site.run(_spread(longest + sum(others), sign)) for sign in (1, -1))
+        runs = [site.run(_spread(longest + sum(others), size)) for size in (1, -1, 8, -8)]
         steps = (turn.step for run in runs for turn in run.turns if turn.is_inside)
         if any(sum(map(bool, step[: longest if longest > 1 else None])) > 1 for step in steps):
-            return site
-    return outcome if isinstance(outcome, Crash) else None
+            turns = zip(runs[2].turns, runs[3].turns, strict=False)
+            first = next((_gaps(a.step, b.step) for a, b in turns if any(a.step + b.step)), [1])
+            if any(first):
+                return site
+            late.append(replace(site, is_late=True))
+    return next(iter(late), outcome if isinstance(outcome, Crash) else None)
 
 
 def _likeness(name: str, looks: list[Variables]) -> tuple[bool, bool]:
@@ -222,8 +227,8 @@ def _is_named(name: str) -> bool:
     return is_named(name, "weights", "weight", "bias", "threshold")
 
 
-def _spread(size: int, sign: int) -> Floats:
-    return tuple(sign * (7.25 - 1.375 * (at % 5)) * (-1) ** at for at in range(size))
+def _spread(length: int, size: int) -> Floats:
+    return tuple(size * (7.25 - 1.375 * (at % 5)) * (-1) ** at for at in range(length))
 
 
 def _weights(site: Site, names: list[str]) -> dict[str, int]:

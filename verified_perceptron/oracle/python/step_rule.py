@@ -8,11 +8,12 @@ import linecache
 import random
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from fractions import Fraction
 from itertools import combinations, pairwise, zip_longest
 from math import ldexp
-from operator import sub
-from typing import NamedTuple
+from operator import eq, sub
+from typing import Any, NamedTuple
 
 from verified_perceptron.kernel.vectors import Vector, add, dot
 from verified_perceptron.oracle.diagnose import Likely
@@ -72,17 +73,17 @@ class StepRule:
         self._site, self._draw = site, random.Random(0)
         self._length = sum(site.sizes.values())
         self._small = self._weights(_TINY)
-        self._tiny = [site.run(_scaled(self._small, factor)) for factor in (1, -1, 1.5, 1)]
+        self._tiny = [self._run(_scaled(self._small, factor)) for factor in (1, -1, 1.5, 1)]
         self._update = next((run.update for run in self._tiny if run.update), None)
 
     def finding(self) -> Finding | None:
         """None if the steps leave it open."""
-        site, (tiny, opposite, longer, again) = self._site, self._tiny
+        tiny, opposite, longer, again = self._tiny
         if tiny.turns == again.turns and (found := self._depends_on_size(tiny, longer)):
             return found
         axes = (tuple(16.0 * (at == j) for at in range(self._length)) for j in self._ends())
         vectors = [*map(self._weights, _SIZES), *axes]
-        pairs = [(site.run(each), site.run(_scaled(each, -1))) for each in vectors]
+        pairs = [(self._run(each), self._run(_scaled(each, -1))) for each in vectors]
         held = [tiny, opposite, *(run for pair in pairs for run in pair)]
         visits = [
             [turn for turn in turns if turn and any(turn.step)]
@@ -90,17 +91,19 @@ class StepRule:
         ]
         if sum(map(bool, visits)) < 2:
             return None
-        is_ordered = all(_is_along(turns[0].step, t.step) for turns in visits for t in turns[1:])
-        if found := self._uneven(visits) if is_ordered else self._batch(pairs):
+        is_ordered = not self._site.is_late and all(
+            _is_along(turns[0].step, t.step) for turns in visits for t in turns[1:]
+        )
+        if found := self._uneven(visits) if is_ordered else self._batch(pairs[1::2]):
             return found
         starts = (self._weights(size) for size in (0.25, 1, 4) * 3)
-        free = [site.run(start, False, _FREE_TURNS) for start in (None, *starts)]
+        free = [self._run(start, False, _FREE_TURNS) for start in (None, *starts)]
         rows = [turns[0].step if turns else None for turns in visits] if is_ordered else None
         steps = list(dict.fromkeys(turn.step for turns in visits for turn in turns))
         for at, turn in enumerate(free[0].turns[: len(rows or ())]):
             if rows and rows[at] and any(turn.step) and not _is_along(rows[at] or (), turn.step):
                 return self._fault("weights-lost", _Decision(at, turn.weights, turn.step, True))
-        found = self._by_decisions(_decisions(held + free, rows, steps), steps, rows is not None)
+        found = self._by_decisions(_decisions(held + free, rows, steps), steps, is_ordered)
         if found is None or found.fault:
             return found
         if found_late := self._by_course(free):
@@ -115,6 +118,11 @@ class StepRule:
         is_one_class = is_one_way and has_bias and not all(_is_along(steps[0], s) for s in steps)
         ends = any(run.end for run in free)
         return None if is_one_class or self._may_skip() else found._replace(ends=ends)
+
+    def _run(self, weights: Floats | None, *settings: Any, **options: Any) -> Run:
+        """Less its first turn, whose row may have been scored before the loop began."""
+        run = self._site.run(weights, *settings, **options)
+        return replace(run, turns=run.turns[1:])
 
     def _weights(self, size: float) -> Floats:
         """Of mixed sizes, so that each weight is at times the one that decides."""
@@ -151,10 +159,10 @@ class StepRule:
             lost, weights = zip(*pairs, strict=True)
             if pairs[1:] and _is_along(lost, weights, bits=6):
                 return self._fault("weights-lost", _Decision(at, one.weights, one.step, True))
-            far = [self._site.run(_scaled(self._small, n / _TINY)).steps for n in (64, 1024)]
+            far = [self._run(_scaled(self._small, n / _TINY)).steps for n in (64, 1024)]
             near, farther = (max((max(map(abs, s)) for s in each), default=0) for each in far)
             cause = LEAST_SQUARES if farther > 4 * near > 0 else LOGISTIC
-            turns = [self._site.run(_scaled(self._small, n / _TINY)).turns for n in (1, 2)]
+            turns = [self._run(_scaled(self._small, n / _TINY)).turns for n in (1, 2)]
             shown = next((p for p in zip(*turns, strict=False) if any(p[0].step)), (one, other))
             return self._fault(cause, _both(at, *shown))
         return None
@@ -190,7 +198,7 @@ class StepRule:
         tiny, opposite = ([any(turn.step) for turn in run.turns] for run in self._tiny[:2])
         if not any(tiny + opposite):
             return self._fault("tolerance", "it makes no update from weights near 0")
-        if is_ordered and all(a == b for a, b in zip(tiny, opposite, strict=False)):
+        if is_ordered and opposite and tiny and all(map(eq, tiny, opposite)):
             return self._with_offset(decisions, tiny)
         wrong = next((each for each in decisions if _excess(each) > 0), None)
         if wrong is None:
@@ -223,7 +231,7 @@ class StepRule:
             return Finding("it corrects just the wrong rows, with a fixed threshold")
         for name in (n for n, values in self._site.variables.items() if len(values) == 1):
             runs = (
-                self._site.run(_scaled(self._small, sign), turns=9, also={name: (0,)}).turns
+                self._run(_scaled(self._small, sign), turns=9, also={name: (0,)}).turns
                 for sign in (1, -1)
             )
             if name not in self._site.sizes and any(
@@ -238,7 +246,7 @@ class StepRule:
         is_still = own.turns and not any(own.turns[0].weights) and not own.steps
         if is_still and not self._site.run((0.0,) * self._length).steps:
             return self._fault("tie-never-updates", "its weights never move")
-        for run in (self._site.run(self._small, turns=_FREE_TURNS), self._tiny[1]):
+        for run in (self._run(self._small, turns=_FREE_TURNS), self._tiny[1]):
             lengths = [dot(s, s) >> PLACES for s in run.steps if _is_along(s, run.steps[0])]
             if lengths[3:] and all(b + (b >> _COARSE) < a for a, b in pairwise(lengths)):
                 return self._fault("changing-rate", "its step on one row grows shorter each time")
@@ -247,7 +255,7 @@ class StepRule:
             is_short = any(
                 len(r.turns) > len(run.turns) and r.steps[len(run.steps) :] for r in free
             )
-            if run.end and is_short and self._site.run(run.end).steps:
+            if run.end and is_short and self._run(run.end).steps:
                 shown = f"it stops at {_text(int(ldexp(n, PLACES)) for n in run.end)}"
                 return self._fault("stops-early", f"{shown}, where a row is still a mistake")
         return None
@@ -272,7 +280,7 @@ def _decisions(
             row = rows[at] if rows else step
             if row and any(row):
                 found.append(_Decision(at, weights, row, any(step)))
-        if rows is None and run.end and run.turns and not run.steps:
+        if rows is None and run.end and run.turns[1:] and not run.steps:
             found += [_Decision(0, run.turns[0].weights, step, False) for step in steps]
     return found
 
