@@ -78,7 +78,7 @@ def _name(report: Report) -> str:
 def _finding(report: Report) -> str:
     text = report.likely.description if report.likely else report.summary
     if report.is_right or report.is_other_convention:
-        text = str(report.convention) if report.is_right else report.summary
+        text = str(report.convention or report.summary) if report.is_right else report.summary
     if where := report.where:
         text = f"cell {where.cell}, " * (where.cell is not None) + f"line {where.line}: {text}"
     return " ".join(printable(text).split())
@@ -135,7 +135,7 @@ def judge_folder(
                 reports.append(judge_isolated(job, plan.timeout * _TIMEOUTS[plan.effort], stop))
             except InputError as error:
                 reports.append(Report(Verdict.CRASHED, str(error)))
-            if reports[-1].convention or reports[-1].verdict == Verdict.FAULT:
+            if reports[-1].is_right or reports[-1].verdict == Verdict.FAULT:
                 break
         empty = Report(Verdict.INCONCLUSIVE, "it has no .py or .ipynb file")
         best = max(reversed(reports), key=_says_most, default=empty)

@@ -91,7 +91,10 @@ class Report:
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the convention and the declarations, to be given later as `pin`."""
         if self.convention is None or not self.is_right:
-            raise InputError(f"there is no convention to save: the verdict is {self.verdict}")
+            why = (
+                "only its steps were checked" if self.is_right else f"the verdict is {self.verdict}"
+            )
+            raise InputError(f"there is no convention to save: {why}")
         save_pin(path, self.convention, self.declared)
 
     def to_json(self) -> Document:

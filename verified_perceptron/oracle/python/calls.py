@@ -281,6 +281,15 @@ def _options(parameter: Parameter, source: str, has_limit: bool) -> list[str | N
         items[:0] = [f"{k!r}: {v!r}" for k, v in known if type(v) in (int, float, bool, str)]
         text = f"{'**' * (name == '**')}{{{', '.join(items)}}}"
         return [text, *[None] * (not is_required)] if items or is_required else [None]
+    if (
+        is_required
+        and not inspect.isfunction(value)
+        and (found := re.search(rf"\b{name}(\.\w+)?\((?!\))", source))
+    ):
+        method = (found[1] or "")[1:]
+        if role == "activation" or (role is None and not method):
+            wrapped = f"type('Step', (), dict({method}={{}}))" if method else "{}"
+            return [wrapped.format(each) for each in _GIVEN["activation"][:2]]
     # To `open`, a whole number would be one of our own files.
     unknown = _UNKNOWN[3:] if "open(" in source else _UNKNOWN
     guesses = [f"<{role}>", *unknown] if role in ("rows", "labels") else _GIVEN.get(role, unknown)

@@ -24,6 +24,7 @@ from verified_perceptron.oracle.python.syntax import DEFINITIONS, IMPORTS, LOOPS
 
 _DRAWING = {"matplotlib", "mpl_toolkits", "pylab", "seaborn", "plotly", "IPython", "turtle"}
 _DRAWS = re.compile(r"(?i)^(?!.*(train|fit|learn|percep))_?(plot|draw|show|visual|graph|graf)")
+_SYSTEM = {"os", "shutil", "subprocess", "webbrowser"}
 _MOST_SIBLINGS = 20
 _SLOW = {"pandas", "sklearn", "scipy", "tensorflow", "keras", "torch", "google", "cv2", "PIL"}
 _CALCULATING = {"numpy", "math", "random", "fractions", "decimal", "copy", "collections", "time"}
@@ -133,7 +134,7 @@ class Definitions:
         return names | {"xrange": range, "print": _print_briefly}
 
     def _drawing_names(self) -> set[str]:
-        """Those of plotting libraries and of their figures, and of libraries that are absent."""
+        """Those of plots and of what draws them, and of libraries that are absent or run things."""
         names = {name for name, package in self._packages.items() if package in _DRAWING}
         for node in ast.walk(self.source.tree):
             if isinstance(node, ast.Assign) and root_of(node.value) in names:
@@ -145,6 +146,7 @@ class Definitions:
             if _DRAWS.search(name) and not gives and names & set(map(name_of, parts)):
                 names.add(name)
         packages = self._packages.items()
+        names |= {name for name, each in packages if each in _SYSTEM}
         return names | {n for n, each in packages if not (each in sys.modules or find_spec(each))}
 
     def _run(

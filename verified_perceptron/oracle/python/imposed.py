@@ -194,6 +194,8 @@ def find_site(train: Callable[[], object], timeout: float) -> Site | Crash | Non
     """The innermost loop that updates whole rows. If there is none, any error that it raises."""
     seen: Survey = {}
     outcome = attempt(partial(survey, train, _WIDEST, _LOOKS, False, seen), timeout)
+    if isinstance(outcome, Crash) and outcome.cut_off and not seen:
+        raise StuckError(outcome)
     loops, late = sorted(seen, key=lambda loop: -len(seen[loop])), list[Site]()
     for at, loop in enumerate(loops):
         looks = seen[loop]

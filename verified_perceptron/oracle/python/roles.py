@@ -11,7 +11,8 @@ _ROLES = {
     "patience": r".*(patience|no_change).*",
     "tolerance": r"(.*_)?(tol|tolerance|tolerancia)|eps|epsilon"
     r"|.*(max|min|target|stop)_?(err|mse|loss).*|.*(err|mse|loss).*(thresh|lim|max|min).*",
-    "rate": r".*(rate|taxa|tasa|learn|aprend).*|l_?r_?|eta\d?_?|alpha|alfa|step(_?size)?|mu",
+    "rate": r"(?!.*(dat[ao]|set$|sample|example|_[xy]$)).*(rate|taxa|tasa|learn|aprend).*"
+    r"|l_?r_?|eta\d?_?|alpha|alfa|step(_?size)?|mu",
     "limit": r".*([eé]po[cqk]|ite?r|passes|steps|updates|rounds|loops|cycles|times).*"
     r"|(n|num|max)_?(its?|pass|step|update|round|loop|t)|limit|its?",
     "width": r"(n|nb|num|no|number)_?(of_)?(feat|in|dim|weight|attr|entra).*|dim.*"

@@ -11,6 +11,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
+from importlib.util import find_spec
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -23,7 +24,7 @@ from verified_perceptron.oracle.python.roles import role_of
 from verified_perceptron.oracle.python.source import Source
 from verified_perceptron.oracle.python.watch import is_own
 
-_HEIGHT, _MOST_ANSWERS = 150, 500
+_HEIGHT = 150
 _ANSWERS = {"rate": "0.125", "limit": "20", "width": "2", "height": "4", "threshold": "0"}
 _IS_CLASS = re.compile(r"(?i)class|label|target|species|variety|diagnos|outcome|result|^[yt]$")
 
@@ -41,16 +42,14 @@ class StandIn:
     label_at: int = -1
     is_used: bool = False
     _draw: random.Random = field(default_factory=random.Random)
-    _answers: int = 0
 
     @contextmanager
     def installed(self) -> Iterator[None]:
-        """Each time, the file is given the same."""
+        """Each time, the file is given the same. What it writes is thrown away."""
         self._draw.seed(0)
-        self._answers = 0
-        readers: dict[tuple[Any, str], Any] = {(builtins, "open"): self._opened}
+        readers: dict[tuple[Any, str], Any] = {(m, "open"): self._opened for m in (builtins, io)}
         readers |= {(np, name): self._loaded for name in ("loadtxt", "genfromtxt")}
-        if "pandas" in self.source.text:
+        if re.search(r"\bread_(csv|table|excel)\(", self.source.text) and find_spec("pandas"):
             names = "read_csv", "read_table", "read_excel"
             readers |= {(libraries.pandas, name): self._frame for name in names}
         with ExitStack() as stack:
@@ -66,10 +65,12 @@ class StandIn:
     def _if_absent(self, real: Any, stand_in: Callable[..., Any]) -> Callable[..., Any]:
         def read(*given: Any, **options: Any) -> Any:
             path, *rest = given or [options.pop(next(iter(options)))]
-            if not (isinstance(path, str | os.PathLike) and is_own(sys._getframe(1).f_code)):
+            is_named = isinstance(path, str | os.PathLike)
+            mode = options.get("mode", [*rest, "r"][0]) if stand_in == self._opened else "r"
+            if is_named and set(mode) & set("wax+"):
+                return real(os.devnull, "wb" if "b" in mode else "w")
+            if not (is_named and is_own(sys._getframe(1).f_code)):
                 return real(path, *rest, **options)
-            if stand_in == self._opened and set(options.get("mode", [*rest, "r"][0])) & {*"wax+"}:
-                return real(os.devnull, *rest, **options)
             if (beside := self.source.folder / Path(path)).is_file():
                 return real(beside, *rest, **options)
             self.is_used = True
@@ -135,10 +136,7 @@ class StandIn:
         return next((at for at, n in enumerate(names) if _IS_CLASS.search(n)), self.label_at)
 
     def _answer(self, prompt: object = "") -> str:
-        self.is_used, self._answers = True, self._answers + 1
-        if self._answers > _MOST_ANSWERS:
-            raise EOFError
-        frame = sys._getframe(1)
+        self.is_used, frame = True, sys._getframe(1)
         line = linecache.getline(frame.f_code.co_filename, frame.f_lineno)
         offered = set(_strings(self.source.tree))
         if choice := next((w for w in re.findall(r"\w\w+", str(prompt)) if w in offered), None):

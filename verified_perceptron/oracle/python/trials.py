@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import product
-from typing import TypeVar, cast
+from typing import NamedTuple, TypeVar, cast
 
 import numpy as np
 
@@ -35,6 +35,15 @@ _REFUSES_LABELS = re.compile(r"(?i)label|class|target|Assertion|KeyError|Unbound
 _BUDGET, _RUNS, _LEARNS, _LOOKS = 800, 25, 100, 300
 
 
+class Begun(NamedTuple):
+    """A call in which a loop turned, with the shape of its rows."""
+
+    learner: PythonLearner
+    call: Call
+    width: int
+    height: int | None
+
+
 def trial_cases(width: int, height: int | None) -> list[Case]:
     """Separable, so that a loop with no limit ends. The small rows show a fixed threshold."""
     rows = [row[:width] for row in _ROWS]
@@ -54,11 +63,11 @@ def tall_case(width: int, height: int | None) -> Case:
 
 
 class Trials:
-    """The trials of one learner. `ran` has the calls that raised nothing, with their shapes."""
+    """The trials of one learner. Some calls `ran` to their end, and some had only `begun`."""
 
     def __init__(self, learner: PythonLearner, timeout: float, may_add_column: bool) -> None:
         self.learner, self._timeout, self._may_add_column = learner, timeout, may_add_column
-        self.ran: list[tuple[Call, int, int | None]] = []
+        self.ran, self.begun = list[Begun](), list[Begun]()
         self.crashes, self._spent, text = list[Crash](), 0, learner.text
         # If every call goes wrong, the source says more of the labels than the steps do.
         is_zero_one = _GIVES_ZERO.search(text) and not _GIVES_MINUS_ONE.search(text)
@@ -155,15 +164,17 @@ class Trials:
     def _tried(self, call: Call, width: int, height: int | None) -> LearnerReading | None:
         """None if it raised, or showed no weights."""
         surveys: list[tuple[Case, Survey]] = []
+        way = Begun(self.learner, call, width, height)
         train, self._spent = compiled(self.learner, call), self._spent + 1
         for case in trial_cases(width, height):
             most, looks = max(width + 2, min(case.height, 9)), _LOOKS + 4 * (height or 0)
             job = partial(survey, partial(train, case), most, looks, not self.learner.keeps_best)
-            if (seen := self._run(partial(job, {}))) is None:
+            if self._run(partial(job, seen := Survey())) is None:
+                self.begun += [way] * any(len(looks) > 4 for looks in seen.values())
                 self._spent += _RUNS // 5 * len(surveys)
                 return None
             surveys.append((case, seen))
-        self.ran.append((call, width, height))
+        self.ran.append(way)
         sighting = best_sighting(surveys, call.column, self._offsets)
         reading = sighting and LearnerReading(self.learner, call, sighting, width, height)
         self._spent += _LEARNS if reading and _learns(reading) else _RUNS

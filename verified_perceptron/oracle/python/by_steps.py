@@ -1,0 +1,64 @@
+"""Reports on a learner's steps from imposed weights, for one that cannot be given the suite."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import partial
+
+from verified_perceptron.oracle.cases import Crash
+from verified_perceptron.oracle.other_learners import OTHER_LEARNERS
+from verified_perceptron.oracle.python.calls import SIGNS, ZERO_ONE
+from verified_perceptron.oracle.python.imposed import find_site
+from verified_perceptron.oracle.python.step_rule import StepRule
+from verified_perceptron.oracle.python.subject import compiled
+from verified_perceptron.oracle.python.trials import Begun, tall_case
+from verified_perceptron.oracle.report import Report, Verdict
+
+NOT_ENDED = "it was not seen to end"
+_WEAKER = (
+    "the check was weaker: its steps and its stop were checked from weights imposed on it, but "
+    "not its count of passes, its `predict` or other data. An adapter gets the whole suite"
+)
+
+
+def steps_report(train: Callable[[], object], how: str, timeout: float) -> Report | None:
+    """The report on whatever `train` runs, if it runs a learner or raises an error."""
+    site = find_site(train, timeout)
+    if isinstance(site, Crash):
+        return Report(Verdict.CRASHED, site.message, stderr=site.stderr, called=how)
+    if site is None or (found := StepRule(site).finding()) is None:
+        return None
+    called = f"{how}; weights {', '.join(site.sizes)}"
+    if found.fault is None:
+        notes = _WEAKER, *[NOT_ENDED] * (not found.ends)
+        return Report(Verdict.CONFORMS, found.text, weaker=True, notes=notes, called=called)
+    where = found.where
+    summary = "its steps are not those of a perceptron" + f": {found.text}" * (where is None)
+    return Report(Verdict.FAULT, summary, likely=found.fault, where=where, called=called)
+
+
+def agreed(reports: Iterable[Report | None]) -> Report | None:
+    """Of several guesses at its data: one that no other could change, or the commonest fault."""
+    faults = []
+    for report in reports:
+        if report is not None and (report.is_right or report.likely in OTHER_LEARNERS):
+            return report
+        faults += [report] if report is not None and report.likely else []
+    counts = Counter(each.likely for each in faults)
+    return max(faults, key=lambda each: counts[each.likely], default=None)
+
+
+def by_calls(ways: Iterable[Begun], timeout: float) -> Report | None:
+    """By calls that began to train, whatever became of the rows. A guess can show no fault."""
+    for learner, call, width, height in ways:
+        case = tall_case(width, height)
+        labellings = dict.fromkeys([call.labels, *[SIGNS, ZERO_ONE] * (not call.own_labels)])
+        calls = (replace(call, labels=labels) for labels in labellings)
+        trains = ((partial(compiled(learner, each), case), str(each)) for each in calls)
+        report = agreed(steps_report(*each, timeout) for each in trains)
+        is_guess = call.guessed or call.unlikeliness > 4
+        if report is not None and (
+            report.is_right or report.likely in OTHER_LEARNERS or not is_guess
+        ):
+            return report
+    return None

@@ -1,0 +1,218 @@
+"""The search for the one learner among a file's functions, classes and statements."""
+
+import re
+from collections.abc import Iterator
+from contextlib import nullcontext, suppress
+from dataclasses import replace
+from itertools import islice
+
+from verified_perceptron.oracle.judge import Plan
+from verified_perceptron.oracle.other_learners import OTHER_LEARNERS
+from verified_perceptron.oracle.python import learners
+from verified_perceptron.oracle.python.by_steps import NOT_ENDED, by_calls
+from verified_perceptron.oracle.python.definitions import Definitions
+from verified_perceptron.oracle.python.imposed import StuckError
+from verified_perceptron.oracle.python.judging import judged
+from verified_perceptron.oracle.python.learners import TRAINS, VARIANT, PythonLearner
+from verified_perceptron.oracle.python.own_run import OwnRun
+from verified_perceptron.oracle.python.roles import last_word, role_of
+from verified_perceptron.oracle.python.stand_ins import stand_ins
+from verified_perceptron.oracle.python.subject import HEADER, LearnerReading
+from verified_perceptron.oracle.python.syntax import DEFINITIONS, name_of
+from verified_perceptron.oracle.python.trials import Begun, Trials
+from verified_perceptron.oracle.report import Report, Verdict
+
+_MOST_SCRIPTS, _MOST_CALLS = 8, 5
+_SEVERAL = "it has more than one learner"
+TEMPLATE = f"""{HEADER}
+    # rows is a list of lists, and each label is -1 or 1. Train for that many passes.
+    return weights, bias
+"""
+# Errors that no other way of calling it would cure.
+_OWN_ERROR = re.compile(
+    r"it raised ((Name|NotImplemented|UnboundLocal)Error|AttributeError: (module|`np)"
+    r"|TypeError: \w+\.\w+\(\) takes \d+ positional"
+    r"|TypeError: unsupported operand.*'(zip|map|generator|method)')"
+)
+# What numpy and pandas once allowed. A wrong call can raise these too.
+_NO_LONGER_ALLOWED = re.compile(r"it raised (TypeError: only 0-dimensional|KeyError: -1$)")
+
+
+class Search:
+    """By cases of ours if it can be given them, and otherwise by its steps."""
+
+    def __init__(self, found: list[PythonLearner], plan: Plan, file: Definitions | None) -> None:
+        self._learners, self._plan, self._file = found, plan, file
+        self._trials: dict[PythonLearner, Trials] = {}
+        self._readings: list[LearnerReading] = []
+
+    def report(self, with_scripts: bool) -> Report:
+        """`with_scripts` lets it run the file's own statements."""
+        file = self._file if with_scripts else None
+        own_run = OwnRun(file, self._plan.timeout / 3) if file else None
+        with next(stand_ins(file.source))[0].installed() if file else nullcontext():
+            report = self._by_cases(own_run)
+            other = None if self._plan.declared.multiclass else self._by_steps(report, own_run)
+        if other is not None and other.is_right and self._plan.demanded.settled():
+            summary = "its steps are right, but only an adapter can show its convention"
+            return Report(Verdict.INCONCLUSIVE, summary, adapter=report.adapter or TEMPLATE)
+        return report if other is None else other
+
+    def _by_cases(self, own_run: OwnRun | None) -> Report:
+        try:
+            self._readings = self._chosen([r for r in map(self._read, self._learners) if r])
+            if own_run and not any(map(_is_sure, self._readings)):
+                if (own := own_run.on_own_data) is not None and own.likely in OTHER_LEARNERS:
+                    return own
+                self._try_scripts(_MOST_SCRIPTS if own is None else 2)
+        except StuckError as error:
+            return Report(Verdict.CRASHED, error.crash.message, stderr=error.crash.stderr)
+        return excused(self._reported(self._readings), self._file)
+
+    def _by_steps(self, report: Report, own_run: OwnRun | None) -> Report | None:
+        """A report to take its place, if it is open or may come from a wrong reading."""
+        is_known = report.likely is not None and report.likely.name != "updates-when-right"
+        is_sure = is_known or all(each.sighting.evidence.is_perfect for each in self._readings)
+        is_fault = report.verdict == Verdict.FAULT
+        if report.is_right or (is_fault and is_sure) or _SEVERAL in report.summary:
+            return None
+        other = own_run.on_any_data if own_run else None
+        is_judged = other is not None and other.verdict != Verdict.CRASHED
+        if report.verdict == Verdict.CRASHED:
+            return (
+                other if is_judged and other is not None and NOT_ENDED not in other.notes else None
+            )
+        if not is_judged:
+            with suppress(StuckError):
+                found = by_calls(islice(self._begun(), _MOST_CALLS), self._plan.timeout / 3)
+                other = other if found is None else found
+        return None if is_fault and not (other is not None and other.is_right) else other
+
+    def _begun(self) -> Iterator[Begun]:
+        """The calls most likely to be right first."""
+        yield from (Begun(r.learner, r.call, r.width or 3, r.height) for r in self._readings[:1])
+        for each in sorted(
+            self._trials, key=lambda e: (bool(VARIANT.search(str(e))), not TRAINS.search(e.name))
+        ):
+            yield from (self._trials[each].ran or self._trials[each].begun)[:6:2]
+
+    def _read(self, learner: PythonLearner) -> LearnerReading | None:
+        trials = Trials(learner, self._plan.timeout, self._plan.demanded.bias_step != 0)
+        self._trials[learner], reading = trials, trials.reading()
+        if reading is None or reading.sighting.evidence.is_perfect:
+            return reading
+        # A helper that always updates is right, if its caller decides when.
+        is_helper = reading.call.kept and any(each.calls(learner) for each in self._learners)
+        # Weights that move wrongly, or never, are a learner's only if a line updates them.
+        name, moves = last_word(reading.sighting.layout.names[0]), reading.sighting.evidence.steps
+        is_meant = learner.updates(name) or (moves and role_of(name) == "weights")
+        return reading if is_meant and not (is_helper and moves) else None
+
+    def _try_scripts(self, most: int) -> None:
+        """Take the file's own way of training, if that makes more sense than any call of ours."""
+        assert self._file is not None
+        scripts = list(islice(learners.in_statements(self._file), _MOST_SCRIPTS))
+        plain = [s for s in scripts if not any(VARIANT.search(name_of(each)) for each in s.code)]
+        for script in (plain or scripts)[:most]:
+            reading = self._read(script)
+            if reading and _merit(reading) > max(map(_merit, self._readings), default=()):
+                self._readings = [reading]
+            if any(map(_is_sure, self._readings)):
+                break
+
+    def _chosen(self, found: list[LearnerReading]) -> list[LearnerReading]:
+        """The innermost learners that run to the end or, if there are none, the outermost steps."""
+        right = [each.learner for each in found if each.sighting.evidence.is_perfect]
+        found = [
+            r for r in found if r.learner in right or not any(e.calls(r.learner) for e in right)
+        ]
+        top = (
+            [s for s in self._file.statements if not isinstance(s, DEFINITIONS)]
+            if self._file
+            else []
+        )
+        run = {name_of(each) for s in top if self._file for each in self._file.reach(s)}
+
+        def is_wrapped(r: LearnerReading) -> bool:
+            if _is_whole(r):
+                return any(r.learner.calls(each.learner) for each in found)
+            return any(each.learner.calls(r.learner) for each in found)
+
+        for is_kept in (
+            lambda r: r.sighting.evidence.steps,
+            _is_whole,
+            lambda r: not is_wrapped(r),
+            lambda r: not VARIANT.search(str(r.learner)),
+            lambda r: re.search(r"(?i)perceptron|pla(\b|_)", str(r.learner)),
+            lambda r: r.learner.name in run,
+        ):
+            found = list(filter(is_kept, found)) or found
+        return found
+
+    def _reported(self, found: list[LearnerReading]) -> Report:
+        """One report on what was found, or a question."""
+        read = [each.learner for each in found]
+        for learner in self._learners if not any(map(_is_whole, found)) else ():
+            # A step that works does not excuse a loop around it that does not.
+            is_outer = TRAINS.search(learner.name) and any(map(learner.calls, read))
+            trials = self._trials[learner]
+            if trials.crashes and learner not in read and (is_outer or not found):
+                errors = _OWN_ERROR, *[_NO_LONGER_ALLOWED] * (not trials.ran)
+                own = [c for error in errors for c in trials.crashes if error.match(c.message)]
+                if own:
+                    return Report(Verdict.CRASHED, own[0].message, stderr=own[0].stderr)
+                if found:
+                    return self._uncalled([learner])
+        if not found:
+            return self._uncalled(list(self._trials))
+        reports, names = [judged(each, self._plan) for each in found[:4]], list(map(str, read))
+        variants = sorted(filter(VARIANT.search, set(map(str, self._learners)) - {*names}))
+        notes = [f"not judged: {', '.join(variants)}"] * bool(variants)
+        notes += [f"{', '.join(names[1:4])} had the same outcome"] * bool(names[1:])
+        if len({each.is_right or each.verdict for each in reports}) == 1:
+            return replace(reports[0], notes=(*reports[0].notes, *notes))
+        listed = "; ".join(f"{name} ({r.verdict})" for name, r in zip(names, reports, strict=False))
+        summary = f"{_SEVERAL}: {listed}. Which is meant? Name it, as in FILE:"
+        return Report(Verdict.INCONCLUSIVE, summary + names[0], adapter=reports[0].adapter)
+
+    def _uncalled(self, tried: list[PythonLearner]) -> Report:
+        if self._file is not None and self._file.source.errors:
+            error = self._file.source.errors[0]
+            cell, line = self._file.source.place(error.lineno or 1)
+            place = f"cell {cell}, " * (cell is not None) + f"line {line}"
+            summary = f"it is not valid Python 3: {error.msg}, in {place}"
+            return Report(Verdict.CRASHED, summary, stderr=error.text or "")
+        if not tried:
+            summary = "no code was found that updates weights"
+            return Report(Verdict.INCONCLUSIVE, summary, adapter=TEMPLATE)
+        first = max(tried, key=lambda each: bool(TRAINS.search(each.name)))
+        summary = f"no way was found to call {first} and get one weight for each feature"
+        stderr = "".join(each.stderr for each in self._trials[first].crashes[:1])
+        return Report(Verdict.INCONCLUSIVE, summary, stderr=stderr, adapter=TEMPLATE)
+
+
+def _is_whole(reading: LearnerReading) -> bool:
+    return not reading.is_one_pass or reading.learner.has_while
+
+
+def _is_sure(reading: LearnerReading) -> bool:
+    """Whether it is whole, and the rows and labels plainly reached it."""
+    evidence = reading.sighting.evidence
+    is_reached = evidence.along_rows and not (evidence.is_deaf or reading.call.guessed)
+    return _is_whole(reading) and bool(evidence.is_perfect or is_reached)
+
+
+def _merit(reading: LearnerReading) -> tuple[bool, ...]:
+    evidence = reading.sighting.evidence
+    learns = evidence.steps > 0 and not evidence.is_deaf
+    return learns, _is_whole(reading), evidence.is_perfect, evidence.along_rows > 0
+
+
+def excused(report: Report, file: Definitions | None) -> Report:
+    """A name that only the top level sets is no fault of the file's."""
+    missing = re.search(r"name '(\w+)' is not defined", report.summary)
+    if file is None or missing is None or missing[1] not in file.skipped:
+        return report
+    why = file.failures.get(missing[1], "it is set by a statement that was not run")
+    summary = f"it needs `{missing[1]}`, which could not be defined: {why}"
+    return Report(Verdict.INCONCLUSIVE, summary, stderr=report.stderr, adapter=TEMPLATE)
