@@ -55,6 +55,11 @@ class WatchedDetector(Detector):
         if self.session.declared.shuffles:
             return ["shuffled"]
         if any(answer.draws for _, answer in self.pairs):
+            # Draws explain a shuffle or a choice among wrong rows too, but those say more.
+            runs = [(case.height, answer.draws, answer.states or ()) for case, answer in self.pairs]
+            is_chosen = all(len(draws) == len(states) for _, draws, states in runs)
+            if is_chosen or all(sorted(draws[:n]) == [*range(n)] for n, draws, _ in runs):
+                return ["given", "any-wrong" if is_chosen else "shuffled", "sampled"]
             return ["given", "sampled", "shuffled", "any-wrong"]
         return ["given", "first-wrong", "shuffled", "cycled", "whole-passes", "any-wrong"]
 

@@ -134,6 +134,8 @@ class Call:
     def own_labels(self) -> set[float]:
         """Those that the file itself passes."""
         rows, labels = self.data
+        if not self.parameters:
+            return set()
         table = self.parameters[rows if labels is None else labels].table
         is_last = labels is not None or re.search(r"x(, float\))?, t", str(self.given[rows]))
         return set(table[:, -1]) if table is not None and is_last else set()
@@ -215,6 +217,9 @@ def calls(blank: Call, source: str, by_row: bool) -> Iterator[Call]:
         choices = islice(product(*(list(enumerate(each)) for each in options)), 2000)
         settings = sorted(choices, key=lambda choice: sum(at for at, _ in choice))[:_MOST_SETTINGS]
         forms = _ONE_ROW if by_row else [(f, "y") for f in _TOGETHER] if labels is None else _APART
+        if re.search(r"(?<!\.)\b(random\.)?shuffle\(", source) and not by_row:
+            # It would repeat some rows of an array, and lose others.
+            forms = sorted(forms, key=lambda form: form[0].startswith("np."))
         own = None if labels is None else parameters[labels].table
         forms = _APART[-1:] if own is not None and min(own.shape) > 1 and not by_row else forms
         targets = [None] if not by_row else _KEPT if takes_weights else _KEPT[:1]
@@ -223,6 +228,12 @@ def calls(blank: Call, source: str, by_row: bool) -> Iterator[Call]:
             given = tuple(data.get(text or "", text) for _, text in choice)
             cost += 2 * rank + sum(at for at, _ in choice)
             yield replace(blank, given=given, data=(rows, labels), kept=kept, unlikeliness=cost)
+
+
+def without_data(blank: Call, source: str) -> list[Call]:
+    """The call of a learner that may make its own rows, unless it plainly takes some."""
+    given = tuple(_options(each, source, False)[0] for each in blank.parameters)
+    return [] if "<rows>" in given or "<labels>" in given else [replace(blank, given=given)]
 
 
 def _is_limit(parameter: Parameter) -> bool:

@@ -219,7 +219,10 @@ class Definitions:
         """The node, and each function of the file that it may call."""
         found = [node]
         for each in found:
-            for part in ast.walk(each):
+            # `super(Perceptron, self)` makes no new one.
+            calls = (p for p in ast.walk(each) if isinstance(p, ast.Call))
+            passed = [a for call in calls if name_of(call.func) == "super" for a in call.args]
+            for part in (p for p in ast.walk(each) if p not in passed):
                 called = self._known.get(name_of(part), []) if isinstance(part, ast.expr) else []
                 found += [function for function in called if function not in found]
         return found
@@ -253,7 +256,7 @@ class Definitions:
         """Whether it may reach a statement of the form of an update."""
         return any(map(syntax.updated_names, self.reach(node)))
 
-    def trains(self, statement: ast.stmt) -> bool:
+    def trains(self, statement: ast.AST) -> bool:
         """Whether it may run a loop that updates."""
         loops = (p for e in self.reach(statement) for p in ast.walk(e) if isinstance(p, LOOPS))
         return not isinstance(statement, DEFINITIONS) and any(map(self.learns, loops))

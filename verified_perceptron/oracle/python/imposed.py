@@ -24,6 +24,7 @@ from verified_perceptron.oracle.python.watch import (
     attempt,
     is_loop,
     is_own,
+    loop_lines,
     numbers,
     survey,
     tracing,
@@ -102,18 +103,19 @@ class Site:
                     raise SystemExit  # another experiment begins
                 elif before is not None:
                     run.update = run.update or place
-            is_inside &= not (is_home and (event == "return" or place[1] < self.loop[2]))
+            is_call = is_home and self.loop[2] not in loop_lines(frame.f_code)
+            is_inside &= is_call or not (is_home and (event == "return" or place[1] < self.loop[2]))
             if not (is_home and (event == "return" or place[1] == self.loop[2])):
                 return
             # Asking a frame for its locals again would undo what is set in them.
             scopes = frame.f_globals, frame.f_locals
             with suppress(Exception):  # a variable may not be set yet
                 run.end = now = self._read(scopes)
-                if event != "line":
-                    return
-                if before is not None:
+                if before is not None and event == ("return" if is_call else "line"):
                     step = tuple(new - old for new, old in zip(_whole(now), before, strict=True))
                     run.turns.append(Turn(before, step, is_inside))
+                if event != "line":
+                    return
                 if weights is not None and ((is_held and not self.is_late) or before is None):
                     self._impose(scopes, iter(weights), also or {})
                 before, is_inside = _whole(self._read(scopes)), True
@@ -183,6 +185,13 @@ def _assignment(file: str, line: int, words: str) -> str | None:
 
 
 @cache
+def _heads(code: CodeType) -> frozenset[int]:
+    """Each call of a function is a turn too, since a file may write out one for each row."""
+    body = [line for *_, line in code.co_lines() if line and line > code.co_firstlineno]
+    return loop_lines(code) | frozenset(body[:1] if code.co_name.isidentifier() else ())
+
+
+@cache
 def _is_traced(loop: Loop, words: str, code: CodeType) -> bool:
     lines = (line for *_, line in code.co_lines() if line)
     return is_own(code) and (
@@ -193,7 +202,7 @@ def _is_traced(loop: Loop, words: str, code: CodeType) -> bool:
 def find_site(train: Callable[[], object], timeout: float) -> Site | Crash | None:
     """The innermost loop that updates whole rows. If there is none, any error that it raises."""
     seen: Survey = {}
-    outcome = attempt(partial(survey, train, _WIDEST, _LOOKS, False, seen), timeout)
+    outcome = attempt(partial(survey, train, _WIDEST, _LOOKS, False, seen, _heads), timeout)
     if isinstance(outcome, Crash) and outcome.cut_off and not seen:
         raise StuckError(outcome)
     loops, late = sorted(seen, key=lambda loop: -len(seen[loop])), list[Site]()

@@ -13,7 +13,7 @@ from typing import Any
 
 from verified_perceptron.oracle.python.calls import UNSET, Call, Parameter, parameters_of
 from verified_perceptron.oracle.python.definitions import Definitions, is_code
-from verified_perceptron.oracle.python.roles import is_named, role_of
+from verified_perceptron.oracle.python.roles import role_of
 from verified_perceptron.oracle.python.script import scripts
 from verified_perceptron.oracle.python.syntax import name_of, updated_names
 
@@ -104,20 +104,17 @@ def in_object(subject: Any, name: str, file: Definitions | None) -> list[PythonL
     name = last if last.isidentifier() and last not in _ADAPTER_NAMES else "learner"
     if not inspect.isclass(subject):
         return [_learner(subject, name, None, file)]
-    if file is not None and _trains_as_it_is_made(name, file):
-        return [_learner(subject, name, None, file)]
-    methods = (each for each, _ in inspect.getmembers(subject, inspect.isfunction))
-    return [_learner(subject, name, each, file) for each in methods if _may_train(each, file)]
+    methods = [each for each, _ in inspect.getmembers(subject, inspect.isfunction)]
+    made = _run_by_constructor(name, file) if file else set()
+    kept = [each for each in methods if each not in made and _may_train(each, file)]
+    return [_learner(subject, name, each, file) for each in [*kept, *[None] * bool(made)]]
 
 
-def _trains_as_it_is_made(name: str, file: Definitions) -> bool:
+def _run_by_constructor(name: str, file: Definitions) -> set[str]:
+    """The functions that it calls, if it may train."""
     members = (each for node in file.functions.get(name, ()) for each in ast.iter_child_nodes(node))
-    reached = (e for each in members if name_of(each) == "__init__" for e in file.reach(each))
-    updates = re.findall(
-        r"([\w.]+)(?:\[.*])? (?:[-+]=|= \1(?:\[.*])? [-+]) .*\*",
-        "\n".join(map(ast.unparse, reached)),
-    )
-    return any(is_named(each, "weights") for each in updates)
+    starts = (ast.Module(getattr(e, "body", []), []) for e in members if name_of(e) == "__init__")
+    return {name_of(each) for start in starts if file.trains(start) for each in file.reach(start)}
 
 
 def in_statements(file: Definitions) -> Iterator[PythonLearner]:

@@ -6,6 +6,7 @@ import re
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, partial
+from itertools import chain
 from types import CodeType
 from typing import Any
 
@@ -17,6 +18,12 @@ from verified_perceptron.oracle.python.stand_ins import StandIn, stand_ins
 from verified_perceptron.oracle.python.syntax import DEFINITIONS, IMPORTS, name_of
 from verified_perceptron.oracle.python.watch import attempt
 from verified_perceptron.oracle.report import Report, Verdict
+
+# Errors that come of this machine, and those that no made-up table could cause.
+_NOT_HERE = re.compile("FileNotFound|Import|Module|URL|OSError|no answer|EOF")
+_WHATEVER_THE_DATA = re.compile(
+    r"it raised (NameError|(Attribute|Type)Error(?!.*(str|None))|.*setting an array)"
+)
 
 
 class OwnRun:
@@ -42,7 +49,8 @@ class OwnRun:
             return own
         with suppress(StuckError):
             reports = (agreed(each.report for each in group) for group in self._groups)
-            return next((each for each in reports if each is not None), None)
+            crashes = (each.report for group in self._groups[::-1] for each in group)
+            return next((each for each in chain(reports, crashes) if each is not None), None)
         return None
 
 
@@ -51,7 +59,7 @@ class _Program:
 
     def __init__(self, file: Definitions, stand_in: StandIn, timeout: float) -> None:
         self._file, self.stand_in, self._timeout = file, stand_in, timeout
-        self._names, self._is_whole = file.first_names(), True
+        self._names, self._unsure = file.first_names(), set[str]()
 
     @cached_property
     def report(self) -> Report | None:
@@ -64,7 +72,7 @@ class _Program:
         for statement in (*file.statements, *uncalled):
             if isinstance(statement, IMPORTS):
                 with self.stand_in.installed():
-                    self._is_whole &= not file.load(statement, self._names, file.used) & file.used
+                    self._unsure |= file.load(statement, self._names, file.used)
                 continue
             code = file.compiled(statement)
             report = self._judged(statement, code) if file.trains(statement) else None
@@ -76,7 +84,11 @@ class _Program:
             elif statement in file.statements:
                 is_run = isinstance(statement, DEFINITIONS) or file.may_run(statement)
                 job = partial(self._run, code, {})
-                self._is_whole &= is_run and attempt(job, self._timeout) is None
+                has_run = is_run and attempt(job, self._timeout) is None
+                if not has_run or (
+                    self._is_unsure(statement) and not isinstance(statement, DEFINITIONS)
+                ):
+                    self._unsure |= file.changes(statement)
         judged = (each for each in found if each.verdict != Verdict.CRASHED)
         return next(judged, next(iter(found), None))
 
@@ -94,11 +106,14 @@ class _Program:
                 labels = " and ".join(map(str, self.stand_in.labels))
                 return replace(report, called=f"{report.called}; made-up data, labels {labels}")
             return report
-        # An error is the file's own only if nothing before it was left out or made up.
-        is_own = self._is_whole and not (self.stand_in.is_used or self._file.has_made_up_imports)
-        return (
-            report if is_own and not re.search("File|Import|Module|URL", report.summary) else None
-        )
+        is_made_up = self.stand_in.is_used or self._file.has_made_up_imports
+        is_excused = self._is_unsure(statement) or _NOT_HERE.search(report.summary)
+        is_own = not is_made_up or _WHATEVER_THE_DATA.match(report.summary)
+        return report if is_own and not is_excused else None
+
+    def _is_unsure(self, statement: ast.stmt) -> bool:
+        """Whether it may use what a statement that failed, or was left out, would have made."""
+        return not self._unsure.isdisjoint(["*", *self._file.reads(statement)])
 
     def _run(self, code: CodeType, kept: dict[str, Any]) -> None:
         self._names.update(copy.deepcopy(kept))

@@ -10,6 +10,7 @@ from verified_perceptron.oracle.judge import Plan
 from verified_perceptron.oracle.other_learners import OTHER_LEARNERS
 from verified_perceptron.oracle.python import learners
 from verified_perceptron.oracle.python.by_steps import NOT_ENDED, by_calls
+from verified_perceptron.oracle.python.calls import without_data
 from verified_perceptron.oracle.python.definitions import Definitions
 from verified_perceptron.oracle.python.imposed import StuckError
 from verified_perceptron.oracle.python.judging import judged
@@ -95,6 +96,10 @@ class Search:
             self._trials, key=lambda e: (bool(VARIANT.search(str(e))), not TRAINS.search(e.name))
         ):
             yield from (self._trials[each].ran or self._trials[each].begun)[:6:2]
+            if each.call.name != "script":
+                yield from (
+                    Begun(each, call, 2, None) for call in without_data(each.call, each.text)
+                )
 
     def _read(self, learner: PythonLearner) -> LearnerReading | None:
         trials = Trials(learner, self._plan.timeout, self._plan.demanded.bias_step != 0)

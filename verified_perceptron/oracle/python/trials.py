@@ -254,13 +254,15 @@ class Trials:
             reading = replace(reading, returned=returned, returns=returns)
         slow = shaped(probes.slow()[0], reading.width, height)
         whole = slow and self._run(partial(reading.watched, slow, slow.height + 3, False))
-        narrow = trial_cases(1, height)[2]
-        is_narrow = reading.width or self._run(partial(reading.watched, narrow, 9, False))
+        narrow = (
+            (n, partial(reading.watched, trial_cases(n, height)[2], 9, False)) for n in (1, 2)
+        )
+        least = 1 if reading.width else next((n for n, job in narrow if self._run(job)), 3)
         is_once = whole and whole.scope is not None and not reading.call.has_limit
         return replace(
             reading,
             is_counted=is_counted and reading.returns == "last",
-            least_width=1 if is_narrow else 2,
+            least_width=least,
             is_one_pass=bool(reading.call.kept or is_once),
         )
 

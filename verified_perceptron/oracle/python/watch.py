@@ -149,12 +149,19 @@ def _is_history(items: Any) -> bool:
     return len(items) > 8 or (isinstance(items, list) and len(set(map(type, items))) < 2)
 
 
-def survey(run: Callable[[], object], most: int, looks: int, ends: bool, seen: Survey) -> Survey:
+def survey(
+    run: Callable[[], object],
+    most: int,
+    looks: int,
+    ends: bool,
+    seen: Survey,
+    heads: Callable[[CodeType], frozenset[int]] = loop_lines,
+) -> Survey:
     """Add the variables at each turn of each loop and, with `ends`, as its function returns."""
 
     def see(frame: FrameType, event: str, _: object) -> None:
         nonlocal looks
-        code, lines = frame.f_code, loop_lines(frame.f_code)
+        code, lines = frame.f_code, heads(frame.f_code)
         if (event == "return" and ends) or (event == "line" and frame.f_lineno in lines):
             if (looks := looks - 1) < 0:
                 raise Enough
@@ -167,7 +174,7 @@ def survey(run: Callable[[], object], most: int, looks: int, ends: bool, seen: S
                 if event == "line" or loop in seen:
                     seen.setdefault(loop, []).append(now)
 
-    with suppress(Enough, SystemExit), tracing(lambda c: is_own(c) and bool(loop_lines(c)), see):
+    with suppress(Enough, SystemExit), tracing(lambda c: is_own(c) and bool(heads(c)), see):
         run()
     return seen
 

@@ -60,7 +60,9 @@ def judge_isolated(job: Assignment, seconds: float = math.inf, stop: Event | Non
             message = ending(child.status(time.monotonic() + _GRACE), "")
             message = "loading it failed" if doing == "loading it" else message
         except OverdueError:
-            doing, wait = ("judging it", seconds) if time.monotonic() >= end else (doing, wait)
+            if time.monotonic() >= end:  # no one case was overdue, so it may only be slow
+                summary = f"judging it took over {seconds:.3g} seconds: raise --timeout"
+                return Report(Verdict.INCONCLUSIVE, summary)
             message = f"{doing} took over {wait:.3g} seconds"
         except FloodError:
             message = base.flooded("").message
