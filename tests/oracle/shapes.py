@@ -181,6 +181,46 @@ for epoch in range(EPOCHS):  # passes
 
 plt.show()
 """,
+    "own_labels.py": """
+import random
+
+def side(point):
+    return 1 if point[1] > 2 * point[0] - 1 else -1
+
+points = [(random.uniform(-3, 3), random.uniform(-3, 3)) for _ in range(12)]
+w, b, EPOCHS = [0, 0], 0, 40
+for epoch in range(EPOCHS):  # passes
+    errors = 0
+    for x, y in zip(points, map(side, points)):  # rows
+        score = sum(u * v for u, v in zip(w, x)) + b  # score
+        if y * score <= 0:  # test
+            for j in range(len(x)):  # features
+                w[j] += y * x[j]  # weights
+            b += y  # bias
+            errors += 1  # count
+    if errors == 0:  # stop
+        break
+""",
+    "reads_a_file.py": """
+import csv
+
+def main(passes=30):
+    w, b = [0.0] * 4, 0.0
+    for _ in range(passes):  # passes
+        errors = 0
+        for *cells, name in csv.reader(open("flowers.csv")):
+            x, y = [float(cell) for cell in cells], 1 if name == "rose" else -1
+            score = sum(w[j] * x[j] for j in range(4)) + b  # score
+            if y * score <= 0:  # test
+                for j in range(len(x)):  # features
+                    w[j] += y * x[j]  # weights
+                b += y  # bias
+                errors += 1  # count
+        if errors == 0:  # stop
+            break
+
+main()
+""",
 }
 # The mark of the line, what in it is replaced and by what, and the mark of the line to blame.
 FAULTS = {

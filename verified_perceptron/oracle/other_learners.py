@@ -14,18 +14,18 @@ from verified_perceptron.oracle.locate import floats_of
 from verified_perceptron.oracle.session import CrashError, SubjectSession
 
 _ROWS = [(1, 3), (3, 1), (-4, -1), (-1, -5), (2, 3)]
-LEAST_SQUARES = Likely(
+_LEAST_SQUARES = Likely(
     "least-squares",
     "it is least squares (Adaline), not a perceptron: the error is taken from the score itself, "
     "and not from the predicted label",
 )
-LOGISTIC = Likely(
+_LOGISTIC = Likely(
     "logistic-unit",
     "it is a logistic unit, not a perceptron: the error is taken from a smooth function of the "
     "score, and not from the predicted label",
 )
-BATCH = Likely("batch-update", "it makes batch updates: all rows are scored before any update")
-OTHER_LEARNERS = LEAST_SQUARES, LOGISTIC, BATCH
+_BATCH = Likely("batch-update", "it makes batch updates: all rows are scored before any update")
+OTHER_LEARNERS = _LEAST_SQUARES, _LOGISTIC, _BATCH
 
 
 def _sigmoid(score: Any) -> Any:
@@ -34,17 +34,17 @@ def _sigmoid(score: Any) -> Any:
 
 # What each learner multiplies a row by, from its score and its label, −1 or +1.
 _ERRORS: list[tuple[Likely, Callable[[Any, Any], Any]]] = [
-    (LEAST_SQUARES, lambda s, y: y - s),
-    (LEAST_SQUARES, lambda s, y: (y > 0) - s),
-    (LOGISTIC, lambda s, y: (y > 0) - _sigmoid(s)),
-    (LOGISTIC, lambda s, y: y - _sigmoid(s)),
-    (LOGISTIC, lambda s, y: ((y > 0) - _sigmoid(s)) * _sigmoid(s) * _sigmoid(-s)),
-    (LOGISTIC, lambda s, y: y - np.tanh(s)),
-    (LOGISTIC, lambda s, y: (y - np.tanh(s)) * (1 - np.tanh(s) ** 2)),
-    (BATCH, lambda s, y: y * (y * s <= 0)),
-    (BATCH, lambda s, y: y * ((s > 0) != (y > 0))),
-    (BATCH, lambda s, y: y * ((s >= 0) != (y > 0))),
-    (BATCH, lambda s, y: y - np.sign(s)),
+    (_LEAST_SQUARES, lambda s, y: y - s),
+    (_LEAST_SQUARES, lambda s, y: (y > 0) - s),
+    (_LOGISTIC, lambda s, y: (y > 0) - _sigmoid(s)),
+    (_LOGISTIC, lambda s, y: y - _sigmoid(s)),
+    (_LOGISTIC, lambda s, y: ((y > 0) - _sigmoid(s)) * _sigmoid(s) * _sigmoid(-s)),
+    (_LOGISTIC, lambda s, y: y - np.tanh(s)),
+    (_LOGISTIC, lambda s, y: (y - np.tanh(s)) * (1 - np.tanh(s) ** 2)),
+    (_BATCH, lambda s, y: y * (y * s <= 0)),
+    (_BATCH, lambda s, y: y * ((s > 0) != (y > 0))),
+    (_BATCH, lambda s, y: y * ((s >= 0) != (y > 0))),
+    (_BATCH, lambda s, y: y - np.sign(s)),
 ]
 
 
@@ -69,7 +69,7 @@ def other_learner(session: SubjectSession) -> Likely | None:
             negated = [(case, np.append(w[:-1], -w[-1]), change) for case, w, change in changes]
             for likely, error in _ERRORS if len(changes) > 3 else ():
                 fits = (_explains(error, is_batch, each) for each in (changes, negated))
-                if (is_batch or likely is not BATCH) and any(fits):
+                if (is_batch or likely is not _BATCH) and any(fits):
                     return likely
     return None
 

@@ -1,5 +1,7 @@
 """Reports on a learner's steps from imposed weights, for one that cannot be given the suite."""
 
+import linecache
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -8,13 +10,17 @@ from functools import partial
 from verified_perceptron.oracle.cases import Crash
 from verified_perceptron.oracle.other_learners import OTHER_LEARNERS
 from verified_perceptron.oracle.python.calls import SIGNS, ZERO_ONE
-from verified_perceptron.oracle.python.imposed import find_site
-from verified_perceptron.oracle.python.step_rule import StepRule
+from verified_perceptron.oracle.python.imposed import Site
+from verified_perceptron.oracle.python.sites import find_site
+from verified_perceptron.oracle.python.step_rule import step_finding
 from verified_perceptron.oracle.python.subject import compiled
 from verified_perceptron.oracle.python.trials import Begun, tall_case
 from verified_perceptron.oracle.report import Report, Verdict
 
 NOT_ENDED = "it was not seen to end"
+_OFF_BY_ONE = re.compile(
+    r"range\(1, *[^\d\s](?!.*\+ *1)|range\((0, *)?[^,]*[-+] *1\)|\[(1:|:-1)\]:"
+)
 _WEAKER = (
     "the check was weaker: its steps and its stop were checked from weights imposed on it, but "
     "not its count of passes, its `predict` or other data. An adapter gets the whole suite"
@@ -26,9 +32,12 @@ def steps_report(train: Callable[[], object], how: str, timeout: float) -> Repor
     site = find_site(train, timeout)
     if isinstance(site, Crash):
         return Report(Verdict.CRASHED, site.message, stderr=site.stderr, called=how)
-    if site is None or (found := StepRule(site).finding()) is None:
+    if site is None or (found := step_finding(site)) is None:
         return None
     called = f"{how}; weights {', '.join(site.sizes)}"
+    if found.fault is None and (head := _off_by_one(site)):
+        summary = f"its steps are right, but `{head}` may make one turn too few or too many"
+        return Report(Verdict.INCONCLUSIVE, summary, called=called)
     if found.fault is None:
         notes = _WEAKER, *[NOT_ENDED] * (not found.ends)
         return Report(Verdict.CONFORMS, found.text, weaker=True, notes=notes, called=called)
@@ -37,13 +46,21 @@ def steps_report(train: Callable[[], object], how: str, timeout: float) -> Repor
     return Report(Verdict.FAULT, summary, likely=found.fault, where=where, called=called)
 
 
+def _off_by_one(site: Site) -> str | None:
+    """The head of such a loop. What it should run through is not known, so this is a doubt."""
+    heads = (linecache.getline(file, line).strip() for file, _, line in (site.loop, *site.outer))
+    return next(filter(_OFF_BY_ONE.search, heads), None)
+
+
 def agreed(reports: Iterable[Report | None]) -> Report | None:
     """Of several guesses at its data: one that no other could change, or the commonest fault."""
     faults = []
     for report in reports:
-        if report is not None and (report.is_right or report.likely in OTHER_LEARNERS):
+        if report is None or report.verdict == Verdict.CRASHED:
+            continue
+        if report.likely in (None, *OTHER_LEARNERS):
             return report
-        faults += [report] if report is not None and report.likely else []
+        faults.append(report)
     counts = Counter(each.likely for each in faults)
     return max(faults, key=lambda each: counts[each.likely], default=None)
 
@@ -57,8 +74,6 @@ def by_calls(ways: Iterable[Begun], timeout: float) -> Report | None:
         trains = ((partial(compiled(learner, each), case), str(each)) for each in calls)
         report = agreed(steps_report(*each, timeout) for each in trains)
         is_guess = call.guessed or call.unlikeliness > 4
-        if report is not None and (
-            report.is_right or report.likely in OTHER_LEARNERS or not is_guess
-        ):
+        if report is not None and (report.likely in (None, *OTHER_LEARNERS) or not is_guess):
             return report
     return None

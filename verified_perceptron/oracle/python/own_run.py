@@ -63,7 +63,7 @@ class _Program:
 
     @cached_property
     def report(self) -> Report | None:
-        file, found = self._file, list[Report]()
+        file, variants = self._file, list[Report]()
         uncalled = (
             ast.parse(f"{each.name}()").body[0]
             for each in file.statements
@@ -77,20 +77,23 @@ class _Program:
             code = file.compiled(statement)
             report = self._judged(statement, code) if file.trains(statement) else None
             is_variant = any(VARIANT.search(name_of(each)) for each in file.reach(statement))
-            if report is not None and report.verdict != Verdict.CRASHED and not is_variant:
+            if report is not None and not is_variant:
                 return report
             if report is not None:
-                found.append(report)
+                variants.append(report)
             elif statement in file.statements:
-                is_run = isinstance(statement, DEFINITIONS) or file.may_run(statement)
-                job = partial(self._run, code, {})
-                has_run = is_run and attempt(job, self._timeout) is None
-                if not has_run or (
-                    self._is_unsure(statement) and not isinstance(statement, DEFINITIONS)
-                ):
-                    self._unsure |= file.changes(statement)
-        judged = (each for each in found if each.verdict != Verdict.CRASHED)
-        return next(judged, next(iter(found), None))
+                self._pass(statement, code)
+        return next(iter(variants), None)
+
+    def _pass(self, statement: ast.stmt, code: CodeType) -> None:
+        """Run a statement that does not train, unless it would write or fetch."""
+        is_defined = isinstance(statement, DEFINITIONS)
+        is_run = is_defined or self._file.may_run(statement)
+        crash = attempt(partial(self._run, code, {}), self._timeout) if is_run else None
+        if crash and crash.cut_off:
+            raise StuckError(crash)
+        if crash or not is_run or (self._is_unsure(statement) and not is_defined):
+            self._unsure |= self._file.changes(statement)
 
     def _judged(self, statement: ast.stmt, code: CodeType) -> Report | None:
         reads, kept = set(self._file.reads(statement)), {}

@@ -57,6 +57,8 @@ class Search:
         if other is not None and other.is_right and self._plan.demanded.settled():
             summary = "its steps are right, but only an adapter can show its convention"
             return Report(Verdict.INCONCLUSIVE, summary, adapter=report.adapter or TEMPLATE)
+        if other is not None and other.verdict == Verdict.INCONCLUSIVE:
+            return replace(other, adapter=report.adapter or TEMPLATE)
         return report if other is None else other
 
     def _by_cases(self, own_run: OwnRun | None) -> Report:
@@ -87,7 +89,7 @@ class Search:
             with suppress(StuckError):
                 found = by_calls(islice(self._begun(), _MOST_CALLS), self._plan.timeout / 3)
                 other = other if found is None else found
-        return None if is_fault and not (other is not None and other.is_right) else other
+        return None if is_fault and other is not None and not other.is_right else other
 
     def _begun(self) -> Iterator[Begun]:
         """The calls most likely to be right first."""

@@ -11,6 +11,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 from importlib.util import find_spec
 from itertools import product
 from pathlib import Path
@@ -24,17 +25,14 @@ from verified_perceptron.oracle.python.roles import role_of
 from verified_perceptron.oracle.python.source import Source
 from verified_perceptron.oracle.python.watch import is_own
 
-_HEIGHT = 150
+_HEIGHT = 100
 _ANSWERS = {"rate": "0.125", "limit": "20", "width": "2", "height": "4", "threshold": "0"}
 _IS_CLASS = re.compile(r"(?i)class|label|target|species|variety|diagnos|outcome|result|^[yt]$")
 
 
 @dataclass
 class StandIn:
-    """A table of this `width`. Every cell is one of two `labels`, so any column can be the class.
-
-    Labels that are words stand in one column, beside 0 and 1.
-    """
+    """A table of this `width`. Labels that are words stand in one column only."""
 
     source: Source
     labels: tuple[Any, Any]
@@ -85,17 +83,14 @@ class StandIn:
     def _rows(self, width: int, label_at: int) -> list[list[Any]]:
         """The first and the last column are the class, so that it is separable."""
         draw, rows = random.Random(0), []
-        values = self._cells
         for at in range(_HEIGHT):
-            kind = at % 2
-            rows.append(
-                [values[kind if j in (0, width - 1) else draw.randrange(2)] for j in range(width)]
-            )
-            rows[-1][label_at] = self.labels[kind]
+            cell = self._cells[at % 2]
+            rows.append([cell, *(draw.randint(1, 9) for _ in range(width - 2)), cell])
+            rows[-1][label_at] = self.labels[at % 2]
         return rows
 
     def _text(self, separator: str | None, header: bool = False) -> io.StringIO:
-        names = self._columns() if header else []
+        names = self._columns if header else []
         rows = [names] * bool(names) + self._rows(len(names) or self.width, self._class_at(names))
         return io.StringIO("".join(f"{(separator or ' ').join(map(str, r))}\n" for r in rows))
 
@@ -117,11 +112,15 @@ class StandIn:
             and options.get("header", 0) is not None
             and ".columns =" not in self.source.text
         ):
-            names = self._columns()
-            names[:0] = [f"x{j}" for j in range(self.width - len(names))]
+            names = [f"x{j}" for j in range(self.width - len(self._columns))] + self._columns
         rows = self._rows(len(names) or self.width, self._class_at(names))
         return libraries.pandas.DataFrame(rows, columns=names or None)
 
+    @cached_property
+    def _words(self) -> set[str]:
+        return set(_strings(self.source.tree))
+
+    @cached_property
     def _columns(self) -> list[str]:
         """The words by which the file looks things up."""
         places = (
@@ -138,8 +137,7 @@ class StandIn:
     def _answer(self, prompt: object = "") -> str:
         self.is_used, frame = True, sys._getframe(1)
         line = linecache.getline(frame.f_code.co_filename, frame.f_lineno)
-        offered = set(_strings(self.source.tree))
-        if choice := next((w for w in re.findall(r"\w\w+", str(prompt)) if w in offered), None):
+        if choice := next((w for w in re.findall(r"\w\w+", str(prompt)) if w in self._words), None):
             return str(choice)
         target = re.match(r"\s*([\w.]*)", line)[1].rpartition(".")[2]  # type: ignore[index]
         roles = [role_of(word) for word in (target, *re.findall(r"\w\w+", str(prompt)))]

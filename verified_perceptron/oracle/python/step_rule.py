@@ -1,47 +1,56 @@
 """Whether steps made from imposed weights are a perceptron's. No row or label need be known.
 
 A perceptron's step at a visit is one vector s, the signed row times the rate, and it is taken
-just when w·s is below a bound. That holds for a bias or a learned threshold as one more weight.
+just when w·s is below a bound. That holds with a bias or a learned threshold as one more weight.
 """
 
 import linecache
 import random
 import re
-from collections.abc import Iterable
 from dataclasses import replace
 from fractions import Fraction
-from itertools import combinations, pairwise, zip_longest
-from math import ldexp
-from operator import eq, sub
-from typing import Any, NamedTuple
+from functools import cached_property
+from itertools import combinations, groupby, pairwise, zip_longest
+from operator import attrgetter, eq, sub
+from typing import NamedTuple
 
 from verified_perceptron.kernel.vectors import Vector, add, dot
 from verified_perceptron.oracle.diagnose import Likely
-from verified_perceptron.oracle.other_learners import BATCH, LEAST_SQUARES, LOGISTIC
-from verified_perceptron.oracle.python.imposed import PLACES, Run, Site, Turn
-from verified_perceptron.oracle.python.roles import is_named
+from verified_perceptron.oracle.other_learners import OTHER_LEARNERS
+from verified_perceptron.oracle.python.decisions import (
+    Decision,
+    bias_scales,
+    decisions_in,
+    first_wrong,
+    floats,
+    is_along,
+    is_same,
+    is_steady,
+    out_of_order,
+)
+from verified_perceptron.oracle.python.imposed import PLACES, TURNS, Run, Site, Turn, assignment
+from verified_perceptron.oracle.python.roles import is_named, last_word
 from verified_perceptron.oracle.python.watch import Floats
 from verified_perceptron.oracle.report import SourceLine
 
-_SIZES, _TINY, _FREE_TURNS = (1, 16, 1, 16, 256, 256) * 3, 2**-30, 400
-# How many bits two steps share, if only float64 parts them, and if float32 may.
-_FINE, _COARSE = 44, 16
-# A loop that may leave out a row or a pass, or make one more.
-_OFF_BY_ONE = re.compile(
-    r"range\(1, *[^\d\s](?!.*\+ *1)|range\((0, *)?[^,]*[-+] *1\)|\[1:\]|\[:-1\]"
-)
-_CAUSES = {
-    "wrong-score": "it does not correct just those rows that its weights get wrong",
-    "wrong-labels": "it moves on some rows whatever their score: its labels may not suit its rule",
-    "one-class": "it corrects the rows of one class only: its labels may not suit its rule",
-    "weights-lost": "an update does not only add to the weights: it shrinks, rounds or sets them",
-    "changing-rate": "its rate changes as it goes",
-    "bias-per-feature": "the bias is updated inside the loop over the features",
-    "tie-never-updates": "it starts at 0, and a score of 0 never updates",
-    "tolerance": "a small score is taken for 0",
-    "updates-when-right": "it moves on a row that is right, by a margin that it does not name",
-    "stops-early": "it can stop before its limit with mistakes left",
-}
+_SIZES, _TINY, _LONG = (1, 16, 1, 16, 1, 256) * 3, 2**-30, 400
+# Each fault, with what its line does and its description.
+_FAULTS = {
+    "wrong-step": ("weights", "its step does not move the score of a wrong row as it should"),
+    "wrong-bias": ("bias", "the bias does not move with the label"),
+    "bias-not-scored": ("score", "the bias is learned, but left out of the score"),
+    "wrong-test": ("test", "it does not correct just those rows that its weights get wrong"),
+    "wrong-labels": ("weights", "its labels may not suit its rule: it never lets some rows be"),
+    "one-class": ("weights", "its labels may not suit its rule: it corrects one class only"),
+    "weights-lost": ("weights", "an update shrinks, rounds or overwrites the weights"),
+    "bias-assigned": ("bias", "an update overwrites the bias"),
+    "changing-rate": ("weights", "its rate changes as it goes"),
+    "bias-per-feature": ("bias", "the bias is updated inside the loop over the features"),
+    "tie-never-updates": ("test", "it starts at 0, and a score of 0 never updates"),
+    "tolerance": ("test", "a small score is taken for 0"),
+    "updates-when-right": ("test", "it moves on rows that are right, by a margin that has no name"),
+    "stops-early": ("stop", "it can stop before its limit with mistakes left"),
+} | {each.name: ("weights", each.description) for each in OTHER_LEARNERS}
 
 
 class Finding(NamedTuple):
@@ -53,283 +62,269 @@ class Finding(NamedTuple):
     ends: bool = False  # it was seen to end by itself
 
 
-class _Decision(NamedTuple):
-    """At these weights and this turn, it took or passed over this step."""
-
-    at: int
-    weights: Vector
-    step: Vector
-    is_taken: bool
-
-    def __str__(self) -> str:
-        done = "adds" if self.is_taken else "does not add"
-        return f"at weights {_text(self.weights)}, it {done} {_text(self.step)}"
+class _FaultError(Exception):
+    def __init__(self, name: str, *shown: object, start: Floats | None = None) -> None:
+        self.name, self.text, self.start = name, ", but ".join(map(str, shown)), start
 
 
-class StepRule:
+def step_finding(site: Site) -> Finding | None:
+    """None if its steps leave it open."""
+    steps = _Steps(site)
+    try:
+        return steps.finding()
+    except _FaultError as fault:
+        kind, description = _FAULTS[fault.name]
+        where = _line(replace(site, traces_all=True), kind, fault, steps.small)
+        return Finding(fault.text, Likely(fault.name, description), where)
+
+
+class _Steps:
     """The steps at a site, from weights of many directions and sizes."""
 
     def __init__(self, site: Site) -> None:
         self._site, self._draw = site, random.Random(0)
         self._length = sum(site.sizes.values())
-        self._small = self._weights(_TINY)
-        self._tiny = [self._run(_scaled(self._small, factor)) for factor in (1, -1, 1.5, 1)]
-        self._update = next((run.update for run in self._tiny if run.update), None)
+        self._ends = self._length - 1, 0  # where a bias may be
+        self.small = self._weights(_TINY)
+        self._tiny = self._held(self.small), self._held(self.small, -1)
 
     def finding(self) -> Finding | None:
-        """None if the steps leave it open."""
-        tiny, opposite, longer, again = self._tiny
-        if tiny.turns == again.turns and (found := self._depends_on_size(tiny, longer)):
-            return found
-        axes = (tuple(16.0 * (at == j) for at in range(self._length)) for j in self._ends())
-        vectors = [*map(self._weights, _SIZES), *axes]
-        pairs = [(self._run(each), self._run(_scaled(each, -1))) for each in vectors]
-        held = [tiny, opposite, *(run for pair in pairs for run in pair)]
-        visits = [
-            [turn for turn in turns if turn and any(turn.step)]
-            for turns in zip_longest(*(run.turns for run in held))
-        ]
-        if sum(map(bool, visits)) < 2:
+        self._check_size_makes_no_difference()
+        if sum(map(bool, self._visits)) < 2:
             return None
-        is_ordered = not self._site.is_late and all(
-            _is_along(turns[0].step, t.step) for turns in visits for t in turns[1:]
-        )
-        if found := self._uneven(visits) if is_ordered else self._batch(pairs[1::2]):
-            return found
-        starts = (self._weights(size) for size in (0.25, 1, 4) * 3)
-        free = [self._run(start, False, _FREE_TURNS) for start in (None, *starts)]
-        rows = [turns[0].step if turns else None for turns in visits] if is_ordered else None
-        steps = list(dict.fromkeys(turn.step for turns in visits for turn in turns))
-        for at, turn in enumerate(free[0].turns[: len(rows or ())]):
-            if rows and rows[at] and any(turn.step) and not _is_along(rows[at] or (), turn.step):
-                return self._fault("weights-lost", _Decision(at, turn.weights, turn.step, True))
-        found = self._by_decisions(_decisions(held + free, rows, steps), steps, is_ordered)
-        if found is None or found.fault:
-            return found
-        if found_late := self._by_course(free):
-            return found_late
-        is_one_way = all(
-            min(column) >= 0 or max(column) <= 0 for column in zip(*steps, strict=True)
-        )
-        inside = [turns for turns, t in zip(visits, tiny.turns, strict=False) if t.is_inside]
-        if is_ordered and 5 * sum(map(bool, inside)) < 3 * len(inside) and is_one_way:
-            return self._fault("one-class", "each weight only ever moves one way")
-        has_bias = any(_is_steady(step[j] for step in steps) for j in self._ends())
-        is_one_class = is_one_way and has_bias and not all(_is_along(steps[0], s) for s in steps)
-        ends = any(run.end for run in free)
-        return None if is_one_class or self._may_skip() else found._replace(ends=ends)
+        if self._rows is None:
+            self._check_not_batch()
+        else:
+            self._check_one_step_for_each_row()
+        text = self._rule()
+        if text is None or self._has_one_class():
+            return None
+        self._check_start_and_rate()
+        if not any(is_named(name, "tolerance", "patience") for name in self._site.variables):
+            self._check_stop()
+        return Finding(text, ends=any(run.end for run in self._free))
 
-    def _run(self, weights: Floats | None, *settings: Any, **options: Any) -> Run:
-        """Less its first turn, whose row may have been scored before the loop began."""
-        run = self._site.run(weights, *settings, **options)
-        return replace(run, turns=run.turns[1:])
-
-    def _weights(self, size: float) -> Floats:
+    def _weights(self, size: float, without: int | None = None) -> Floats:
         """Of mixed sizes, so that each weight is at times the one that decides."""
-        draw = self._draw
-        return tuple(
-            size * (2 * draw.randrange(-512, 512) + 1) / 1024 / draw.choice((1, 1, 1, 8, 64))
-            for _ in range(self._length)
-        )
+        odd = (2 * self._draw.randrange(-512, 512) + 1 for _ in range(self._length))
+        values = [size * n / 1024 / self._draw.choice((1, 1, 1, 8, 64)) for n in odd]
+        return tuple(value * (at != without) for at, value in enumerate(values))
 
-    def _ends(self) -> list[int]:
-        """The places at which a bias may be."""
-        return [self._length - 1, 0]
+    def _held(self, weights: Floats, factor: float = 1, turns: int = TURNS) -> Run:
+        return _settled(self._site.held(tuple(factor * each for each in weights), turns))
 
-    def _fault(self, cause: str | Likely, shown: object) -> Finding:
-        likely = Likely(cause, _CAUSES[cause]) if isinstance(cause, str) else cause
-        is_step = likely.name in (
-            "weights-lost",
-            "changing-rate",
-            LOGISTIC.name,
-            LEAST_SQUARES.name,
-        )
-        if not (is_step and self._update):
-            return Finding(str(shown), likely)
-        code = linecache.getline(*self._update).strip()
-        return Finding(str(shown), likely, SourceLine(*self._update, code, str(shown)))
+    @cached_property
+    def _pairs(self) -> list[tuple[Run, Run]]:
+        """From w and −w. Some have no bias, and some have nothing else."""
+        without = (None, *self._ends * (self._length > 2)) * len(_SIZES)
+        axes = (tuple(16.0 * (at == j) for at in range(self._length)) for j in self._ends)
+        vectors = [*map(self._weights, sorted(_SIZES), without), *axes]
+        return [(self._held(each), self._held(each, -1)) for each in vectors]
 
-    def _depends_on_size(self, run: Run, longer: Run) -> Finding | None:
+    @cached_property
+    def _free(self) -> list[Run]:
+        """From its own start, and from some of ours."""
+        starts = None, *map(self._weights, (0.25, 1, 4) * 3)
+        return [_settled(self._site.started(start, _LONG)) for start in starts]
+
+    @cached_property
+    def _visits(self) -> list[list[Turn]]:
+        """The updates that were made at each turn."""
+        runs = (run.turns for pair in (self._tiny, *self._pairs) for run in pair)
+        return [[t for t in turns if t and any(t.step)] for turns in zip_longest(*runs)]
+
+    @cached_property
+    def _rows(self) -> list[Vector | None] | None:
+        """The step of each turn, if the weights make no difference to the order."""
+        is_ordered = all(is_along(ts[0].step, t.step) for ts in self._visits for t in ts[1:])
+        rows = [turns[0].step if turns else None for turns in self._visits]
+        return rows if is_ordered and not self._site.is_late else None
+
+    @cached_property
+    def _steps(self) -> list[Vector]:
+        return list(dict.fromkeys(turn.step for turns in self._visits for turn in turns))
+
+    def _check_size_makes_no_difference(self) -> None:
         """Weights near 0 that differ only in length give the same decisions, so the same steps."""
-        for at, (one, other) in enumerate(zip(run.turns, longer.turns, strict=False)):
-            if _is_same(one.step, other.step, max(map(abs, one.weights))):
+        run, longer = self._tiny[0], self._held(self.small, 1.5)
+        is_repeatable = run.turns == self._held(self.small).turns
+        for one, other in zip(run.turns, longer.turns, strict=False) if is_repeatable else ():
+            if is_same(one.step, other.step, max(map(abs, one.weights))):
                 continue
             change = tuple(map(sub, other.step, one.step))
-            pairs = [(c, w) for c, w in zip(change, one.weights, strict=True) if c]
-            lost, weights = zip(*pairs, strict=True)
-            if pairs[1:] and _is_along(lost, weights, bits=6):
-                return self._fault("weights-lost", _Decision(at, one.weights, one.step, True))
-            far = [self._run(_scaled(self._small, n / _TINY)).steps for n in (64, 1024)]
-            near, farther = (max((max(map(abs, s)) for s in each), default=0) for each in far)
-            cause = LEAST_SQUARES if farther > 4 * near > 0 else LOGISTIC
-            turns = [self._run(_scaled(self._small, n / _TINY)).turns for n in (1, 2)]
-            shown = next((p for p in zip(*turns, strict=False) if any(p[0].step)), (one, other))
-            return self._fault(cause, _both(at, *shown))
-        return None
+            kept = tuple(w * bool(c) for w, c in zip(one.weights, change, strict=True))
+            runs = [self._held(self.small, size / _TINY) for size in (1, 2, 64, 1024)]
+            pairs = zip(runs[0].turns, runs[1].turns, strict=False)
+            shown = _taken(*next((p for p in pairs if p[0].step != p[1].step), (one, other)))
+            if is_along(change, kept, 6) and not is_along(change, one.step, 6):
+                is_bias = not any(change[:-1]) and len(self._site.sizes) > 1
+                raise _FaultError("bias-assigned" if is_bias else "weights-lost", *shown)
+            far, farther = (max((dot(s, s) for s in r.steps), default=0) for r in runs[2:])
+            raise _FaultError(
+                "least-squares" if farther > 16 * far > 0 else "logistic-unit", *shown
+            )
 
-    def _uneven(self, visits: list[list[Turn]]) -> Finding | None:
-        """A row has one step, or half of it where a sign has three values."""
-        for at, turns in enumerate(visits):
-            size = max((max(map(abs, turn.weights)) for turn in turns), default=0)
-            kinds: list[Turn] = []
+    def _check_one_step_for_each_row(self) -> None:
+        """Or half of it, where a sign has three values."""
+        for turns in filter(None, self._visits):
+            size, kinds = max(max(map(abs, turn.weights)) for turn in turns), list[Turn]()
             for turn in turns:
-                kinds += [turn] * all(not _is_same(turn.step, k.step, size) for k in kinds)
-            if len(kinds) > 3:
-                return self._fault(LOGISTIC, _both(at, kinds[0], kinds[-1]))
+                kinds += [turn] * all(not is_same(turn.step, k.step, size) for k in kinds[:4])
             for a, b in combinations(kinds, 2):
                 short, long = sorted((a.step, b.step), key=lambda step: dot(step, step))
-                if not _is_same(add(short, short), long, size):
-                    return self._fault("wrong-labels", _both(at, a, b))
-        return None
+                if not is_same(add(short, short), long, size):
+                    raise _FaultError(
+                        "logistic-unit" if kinds[3:] else "wrong-labels", *_taken(a, b)
+                    )
+        # Our weights are floats, but its own may be whole numbers.
+        for turn, row in zip(self._free[0].turns, self._rows or (), strict=False):
+            if row and not is_along(row, turn.step):
+                raise _FaultError("weights-lost", *_taken(turn))
 
-    def _batch(self, pairs: list[tuple[Run, Run]]) -> Finding | None:
+    def _check_not_batch(self) -> None:
         """Each row is wrong under w or under −w, so batch steps from the two have one sum."""
-        firsts = [(a.steps[0], b.steps[0]) for a, b in pairs if a.steps and b.steps]
+        large = self._pairs[_SIZES.count(1) : len(_SIZES)]
+        firsts = [(a.steps[0], b.steps[0]) for a, b in large if a.steps and b.steps]
         sums, size = [add(*each) for each in firsts], max(_SIZES) << PLACES
-        agreeing = max((sum(_is_same(a, b, size) for b in sums) for a in sums), default=0)
+        agreeing = max((sum(is_same(a, b, size) for b in sums) for a in sums), default=0)
         kinds = {tuple(n >> PLACES - 20 for n in step) for each in firsts for step in each}
         if 4 * agreeing >= 3 * len(sums) and len(kinds) > 3:
-            return self._fault(BATCH, "each step is the sum over all the rows that are wrong")
-        return None
+            raise _FaultError("batch-update", "each step is the sum over all the wrong rows")
 
-    def _by_decisions(
-        self, decisions: list[_Decision], steps: list[Vector], is_ordered: bool
-    ) -> Finding | None:
-        tiny, opposite = ([any(turn.step) for turn in run.turns] for run in self._tiny[:2])
-        if not any(tiny + opposite):
-            return self._fault("tolerance", "it makes no update from weights near 0")
-        if is_ordered and opposite and tiny and all(map(eq, tiny, opposite)):
-            return self._with_offset(decisions, tiny)
-        wrong = next((each for each in decisions if _excess(each) > 0), None)
-        if wrong is None:
-            return Finding("it corrects just those rows that its weights get wrong")
-        for j in self._ends():
-            if not _is_steady(step[j] for step in steps):
-                continue
-            low, high = _bias_scales(decisions, j)
-            is_unit = abs(steps[0][j]) == 1 << PLACES  # a bias that steps by the label alone
+    def _rule(self) -> str | None:
+        """Which rows it corrects, in words."""
+        runs = *(run for pair in (*self._pairs, self._tiny) for run in pair), *self._free
+        made = [each for run in runs for each in decisions_in(run, self._rows, self._steps)]
+        tiny, opposite = ([turn.step for turn in run.turns] for run in self._tiny)
+        if not any(map(any, tiny + opposite)):
+            raise _FaultError("tolerance", "it makes no update from weights near 0")
+        if self._rows and tiny and opposite and all(map(eq, map(any, tiny), map(any, opposite))):
+            return self._rule_with_offset(made)
+        if (wrong := first_wrong(made)) is None:
+            return "it corrects just those rows that its weights get wrong"
+        if tiny and opposite and all(map(is_along, tiny, opposite)) and not self._rows:
+            return None  # it picks its rows, and has a threshold or a margin
+        for j in (j for j in self._ends if is_steady(step[j] for step in self._steps)):
+            low, high = bias_scales(made, j)
+            is_unit = abs(self._steps[0][j]) == 1 << PLACES  # it steps by the label alone
             if low < Fraction(1, self._length - 1) < high and self._length > 2 and not is_unit:
-                return self._fault("bias-per-feature", wrong)
+                raise _FaultError("bias-per-feature", wrong)
             if low < high:
-                return Finding("it corrects just the wrong rows, with a bias step of its own")
-        return self._fault("wrong-score", wrong)
+                return "it corrects just the wrong rows, with a bias step of its own"
+            alone = [each for each in made if sum(map(bool, each.weights)) == 1 and each.weights[j]]
+            if first_wrong(each for each in made if not each.weights[j]) is None:
+                is_scored = len({(e.at, e.is_taken) for e in alone}) > len({e.at for e in alone})
+                raise _FaultError("wrong-bias" if is_scored else "bias-not-scored", wrong)
+            if first_wrong(alone) is None:
+                raise _FaultError("wrong-step", wrong)
+        raise _FaultError("wrong-test", wrong)
 
-    def _with_offset(self, decisions: list[_Decision], near_zero: list[bool]) -> Finding | None:
+    def _rule_with_offset(self, made: list[Decision]) -> str:
         """Near 0 the weights decide nothing, so it has a fixed threshold or a margin."""
-        by_turn: dict[int, list[_Decision]] = {}
-        for each in decisions:
-            by_turn.setdefault(each.at, []).append(each)
-        for turn in by_turn.values():
-            ranked = sorted(turn, key=lambda each: dot(each.weights, each.step))
-            if all(each.is_taken for each in turn) and len(turn) > len(_SIZES):
-                return self._fault("wrong-labels", ranked[-1])
-            for passed, taken in pairwise(ranked):
-                is_apart = dot(tuple(map(sub, taken.weights, passed.weights)), taken.step)
-                if taken.is_taken > passed.is_taken and is_apart > _slack(taken):
-                    return self._fault("wrong-score", f"{taken}, but {passed}")
-        if any(at < len(near_zero) and not near_zero[at] for at in by_turn):
-            return Finding("it corrects just the wrong rows, with a fixed threshold")
-        for name in (n for n, values in self._site.variables.items() if len(values) == 1):
-            runs = (
-                self._run(_scaled(self._small, sign), turns=9, also={name: (0,)}).turns
-                for sign in (1, -1)
-            )
-            if name not in self._site.sizes and any(
-                any(a.step) != any(b.step) for a, b in zip(*runs, strict=False)
-            ):
-                return Finding(f"it corrects just those rows that are within its margin, `{name}`")
-        return self._fault("updates-when-right", max(decisions, key=_excess))
+        turn = attrgetter("at")
+        for visit in (list(each) for _, each in groupby(sorted(made, key=turn), turn)):
+            if all(each.is_taken for each in visit) and len(visit) > len(_SIZES):
+                raise _FaultError("wrong-labels", max(visit, key=attrgetter("excess")))
+            if pair := out_of_order(visit):
+                raise _FaultError("wrong-test", *pair)
+        if any(not each.is_taken for each in decisions_in(self._tiny[0], self._rows, [])):
+            return "it corrects just the wrong rows, with a fixed threshold"
+        for name, values in self._site.variables.items():
+            site = replace(self._site, zeroed=(name,))
+            runs = (site.held(tuple(n * w for w in self.small), 9).turns for n in (1, -1))
+            is_other = len(values) == 1 and name not in site.sizes
+            if is_other and any(any(a.step) != any(b.step) for a, b in zip(*runs, strict=False)):
+                return f"it corrects just those rows that are within its margin, `{name}`"
+        raise _FaultError("updates-when-right", max(made, key=attrgetter("excess")))
 
-    def _by_course(self, free: list[Run]) -> Finding | None:
-        """What shows only as it runs on from a start: its first update, its rate and its stop."""
-        own = free[0]
+    def _has_one_class(self) -> bool:
+        """Whether its rows were all of one class. It is a fault if others were left alone."""
+        if any(min(column) < 0 < max(column) for column in zip(*self._steps, strict=True)):
+            return False
+        turns = zip(self._rows or (), self._tiny[0].turns, strict=False)
+        inside = [row is not None for row, turn in turns if turn.is_inside]
+        if 5 * sum(inside) < 3 * len(inside):
+            raise _FaultError("one-class", "each weight only ever moves one way")
+        has_bias = any(is_steady(step[j] for step in self._steps) for j in self._ends)
+        return has_bias and not all(is_along(self._steps[0], step) for step in self._steps)
+
+    def _check_start_and_rate(self) -> None:
+        own = self._free[0]
         is_still = own.turns and not any(own.turns[0].weights) and not own.steps
-        if is_still and not self._site.run((0.0,) * self._length).steps:
-            return self._fault("tie-never-updates", "its weights never move")
-        for run in (self._run(self._small, turns=_FREE_TURNS), self._tiny[1]):
-            lengths = [dot(s, s) >> PLACES for s in run.steps if _is_along(s, run.steps[0])]
-            if lengths[3:] and all(b + (b >> _COARSE) < a for a, b in pairwise(lengths)):
-                return self._fault("changing-rate", "its step on one row grows shorter each time")
-        has_tolerance = any(is_named(n, "tolerance", "patience") for n in self._site.variables)
-        for run in () if has_tolerance else free:
-            is_short = any(
-                len(r.turns) > len(run.turns) and r.steps[len(run.steps) :] for r in free
+        if is_still and not self._site.held((0.0,) * self._length).steps:
+            raise _FaultError("tie-never-updates", "its weights never move")
+        steps = self._held(self.small, turns=_LONG).steps
+        lengths = [dot(s, s) for s in steps if is_along(s, steps[0])]
+        if lengths[3:] and all(b + (b >> 16) < a for a, b in pairwise(lengths)):
+            raise _FaultError("changing-rate", "its step on one row grows shorter each time")
+
+    def _check_stop(self) -> None:
+        """It must not end with a mistake left, when it can go on for longer."""
+        for run in self._free:
+            rivals = (
+                r for r in self._free if r.turns[len(run.turns) :] and r.steps[len(run.steps) :]
             )
-            if run.end and is_short and self._run(run.end).steps:
-                shown = f"it stops at {_text(int(ldexp(n, PLACES)) for n in run.end)}"
-                return self._fault("stops-early", f"{shown}, where a row is still a mistake")
-        return None
+            if run.end and any(rivals) and self._held(run.end).steps:
+                weights = ", ".join(f"{each:.4g}" for each in run.end)
+                start = floats(run.turns[0].weights) if run.turns else None
+                raise _FaultError(
+                    "stops-early", f"it stops at ({weights}), with a mistake left", start=start
+                )
+        if self._rows:
+            self._check_stop_after_mistakes([None, *self._rows])
 
-    def _may_skip(self) -> bool:
-        loops = self._site.loop, *self._site.outer
-        return any(_OFF_BY_ONE.search(linecache.getline(file, line)) for file, _, line in loops)
+    def _check_stop_after_mistakes(self, rows: list[Vector | None]) -> None:
+        """Weights along a row's step make it right or wrong at will. No mistake may go uncounted."""
+        other = self._weights(16)
+        # The first turn's row is not known, so these weights are chosen to get it right.
+        other = tuple(-w for w in other) if self._site.held(other, 1).steps else other
 
+        def run_with(*mistakes: int) -> Run:
+            def weights_at(at: int) -> Floats:
+                row = floats(rows[at] or ()) if at < len(rows) else ()
+                size = max(map(abs, row), default=0) / (-16 if at in mistakes else 16)
+                return tuple(each / size for each in row) or other
 
-def _both(at: int, one: Turn, other: Turn) -> str:
-    first, second = (_Decision(at, turn.weights, turn.step, True) for turn in (one, other))
-    return f"on the same visit, {first}, but {second}"
+            return self._site.run(weights_at, TURNS)
 
-
-def _decisions(
-    runs: list[Run], rows: list[Vector | None] | None, steps: list[Vector]
-) -> list[_Decision]:
-    """With no fixed order of `rows`, a step is surely passed over only by a run that takes none."""
-    found = []
-    for run in runs:
-        for at, (weights, step, _) in enumerate(run.turns[: len(rows) if rows else None]):
-            row = rows[at] if rows else step
-            if row and any(row):
-                found.append(_Decision(at, weights, row, any(step)))
-        if rows is None and run.end and run.turns[1:] and not run.steps:
-            found += [_Decision(0, run.turns[0].weights, step, False) for step in steps]
-    return found
-
-
-def _slack(decision: _Decision) -> int:
-    """What float error could add to the score."""
-    return sum(abs(w * s) for w, s in zip(decision.weights, decision.step, strict=True)) >> _COARSE
-
-
-def _excess(decision: _Decision) -> int:
-    """By how much the score is on the side that calls for the other decision."""
-    score = dot(decision.weights, decision.step)
-    return (score if decision.is_taken else -score) - _slack(decision)
+        clean = run_with()
+        seen = [at for at, row in enumerate(rows[: len(clean.turns)]) if row]
+        if clean.steps or not (clean.end and run_with(*seen).turns[len(clean.turns) :]):
+            return
+        for mistakes in [seen[:1], *([seen[0], at] for at in seen[1:4])]:
+            run = run_with(*mistakes)
+            if run.end and run.steps and len(run.turns) == len(clean.turns):
+                count = "two mistakes" if run.steps[1:] else "a mistake"
+                raise _FaultError("stops-early", f"it stops after a pass with {count} in it")
 
 
-def _bias_scales(decisions: list[_Decision], j: int) -> tuple[Fraction, Fraction]:
-    """The range of factors on term j of the score that explain each decision."""
-    low, high = Fraction(2, 2**_COARSE), Fraction(2**_COARSE)
-    for each in decisions:
-        term = each.weights[j] * each.step[j] * (1 if each.is_taken else -1)
-        rest = _excess(each) - term
-        if term > 0:
-            high = min(high, Fraction(-rest, term))
-        elif term < 0:
-            low = max(low, Fraction(-rest, term))
-        elif rest > 0:
-            return high, high
-    return low, high
+def _settled(run: Run) -> Run:
+    """Less its first turn, whose row may have been scored before the loop began."""
+    return replace(run, turns=run.turns[1:])
 
 
-def _is_steady(moves: Iterable[int]) -> bool:
-    sizes = sorted(map(abs, moves))
-    return 0 < sizes[-1] - (sizes[-1] >> _COARSE) <= 2 * sizes[0]
+def _taken(*turns: Turn) -> list[Decision]:
+    return [Decision(0, turn.weights, turn.step, True) for turn in turns]
 
 
-def _is_same(a: Vector, b: Vector, size: int) -> bool:
-    """But for the rounding of sums with weights of this size."""
-    return all(abs(x - y) <= size + max(map(abs, a)) >> _FINE for x, y in zip(a, b, strict=True))
-
-
-def _is_along(a: Vector, b: Vector, bits: int = _COARSE) -> bool:
-    whole: int = dot(a, a) * dot(b, b)
-    return whole - dot(a, b) * dot(a, b) <= whole >> 2 * bits
-
-
-def _scaled(weights: Floats, factor: float) -> Floats:
-    return tuple(factor * each for each in weights)
-
-
-def _text(values: Iterable[int]) -> str:
-    texts = [f"{ldexp(each, -PLACES):.4g}" for each in values]
-    return f"({', '.join(texts[:12])}{', ...' * (len(texts) > 12)})"
+def _line(site: Site, kind: str, fault: _FaultError, small: Floats) -> SourceLine | None:
+    """The line that does this kind of thing, of those that run. It explains, and never judges."""
+    words = [last_word(name) for name in site.sizes]
+    if kind == "stop":
+        runs = [site.started(fault.start, _LONG)]
+    else:
+        runs = [site.held(tuple(sign * each for each in small), 9) for sign in (1, -1)]
+    texts = {place: linecache.getline(*place).strip() for run in runs for place in run.lines}
+    updates = [place for place in texts if assignment(*place, "|".join(words)) == "update"]
+    others = [p for p in texts if p not in updates and not texts[p].startswith(("for", "print"))]
+    breaks = [a for a, b in pairwise(runs[0].lines) if re.match("break|return", texts[b])]
+    scores = [place for place in others if re.search(rf"\b_*{words[0]}_*\b", texts[place])]
+    after = others[others.index(scores[0]) :] if scores else others
+    found = {
+        "weights": updates,
+        "bias": [place for place in texts if assignment(*place, words[-1]) and words[1:]],
+        "score": scores,
+        "test": [place for place in after if re.search(r"[^-]>|<|sign\(", texts[place])],
+        "stop": [p for p in breaks if texts[p].startswith("if") and p[0] == site.loop[0]][-1:],
+    }[kind]
+    return SourceLine(*found[0], texts[found[0]], fault.text) if found else None

@@ -1,0 +1,98 @@
+"""Which loop visits the rows and which variables are the weights, by imposing values on them."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache, partial
+from types import CodeType
+from typing import Any
+
+from verified_perceptron.kernel.vectors import Vector, add
+from verified_perceptron.oracle.cases import Crash
+from verified_perceptron.oracle.python.imposed import PLACES, WIDEST, Site, StuckError
+from verified_perceptron.oracle.python.roles import is_named
+from verified_perceptron.oracle.python.watch import (
+    Floats,
+    Survey,
+    Variables,
+    attempt,
+    loop_lines,
+    survey,
+)
+
+_LOOKS, _MOST_VARIABLES = 1500, 14
+
+
+def find_site(train: Callable[[], object], timeout: float) -> Site | Crash | None:
+    """The innermost loop that updates whole rows. If there is none, any error that it raises."""
+    seen: Survey = {}
+    outcome = attempt(partial(survey, train, WIDEST, _LOOKS, False, seen, _heads), timeout)
+    if isinstance(outcome, Crash) and outcome.cut_off and not seen:
+        raise StuckError(outcome)
+    loops, late = sorted(seen, key=lambda loop: -len(seen[loop])), list[Site]()
+    for at, loop in enumerate(loops):
+        looks = seen[loop]
+        site = Site(train, timeout, loop, looks[len(looks) > 1], {}, tuple(loops[at + 1 :]))
+        ranked = sorted(site.variables, key=partial(_likeness, looks=looks), reverse=True)
+        names = [n for n in ranked if any(_likeness(n, looks)) or site.variables[n][1:]]
+        site = replace(site, sizes=_weights(site, names[:_MOST_VARIABLES]))
+        longest, *others = [*site.sizes.values(), 0]
+        if longest + sum(others) < 2 or max(others, default=0) > 1:
+            continue
+        # A loop over the features, or a dual form, changes one item of a vector in a turn.
+        runs = [site.held(_spread(longest + sum(others), size)) for size in (1, -1, 8, -8)]
+        steps = (turn.step for run in runs for turn in run.turns if turn.is_inside)
+        if any(sum(map(bool, step[: longest if longest > 2 else None])) > 1 for step in steps):
+            turns = zip(runs[2].turns, runs[3].turns, strict=False)
+            first = next((_gaps(a.step, b.step) for a, b in turns if any(a.step + b.step)), [1])
+            if any(first):
+                return site
+            late.append(replace(site, is_late=True))
+    return next(iter(late), outcome if isinstance(outcome, Crash) else None)
+
+
+def _likeness(name: str, looks: list[Variables]) -> tuple[bool, bool]:
+    """To weights: whether it is named so, and whether it changes but is no count."""
+    values = {look[name] for look in looks if name in look}
+    is_count = all(len(each) == 1 and each[0] >= 0 and each[0].is_integer() for each in values)
+    return _is_named(name), len(values) > 1 and not is_count
+
+
+def _is_named(name: str) -> bool:
+    return is_named(name, "weights", "weight", "bias", "threshold")
+
+
+def _spread(length: int, size: int) -> Floats:
+    return tuple(size * (7.25 - 1.375 * (at % 5)) * (-1) ** at for at in range(length))
+
+
+def _weights(site: Site, names: list[str]) -> dict[str, int]:
+    """A weight keeps what is put in it but for a step, and that step depends on it."""
+    kept: dict[str, tuple[bool, Any]] = {}
+    for name in names:
+        one = replace(site, sizes={name: len(site.variables[name])})
+        runs = [one.held(_spread(one.sizes[name], sign), turns=60).turns for sign in (1, -1)]
+        turns = [(a, b) for a, b in zip(*runs, strict=False) if any(a.step) or any(b.step)]
+        turns = [(a, b) for a, b in turns if all(_gaps(add(*a[:2]), add(*b[:2])))]
+        is_scored = any(any(_gaps(a.step, b.step)) for a, b in turns)
+        is_alias = any(runs == others for _, others in kept.values())
+        if turns and (is_scored or _is_named(name)) and not is_alias:
+            kept[name] = is_scored, runs
+    has_vector = any(is_scored and site.variables[n][1:] for n, (is_scored, _) in kept.items())
+    sizes = {
+        name: len(site.variables[name])
+        for name, (is_scored, _) in kept.items()
+        if is_scored or not has_vector or is_named(name, "bias", "threshold")
+    }
+    return dict(sorted(sizes.items(), key=lambda each: (-each[1], is_named(each[0], "bias"))))
+
+
+def _gaps(a: Vector, b: Vector) -> list[int]:
+    """Less what float error could make."""
+    return [abs(x - y) >> PLACES - 30 for x, y in zip(a, b, strict=True)]
+
+
+@cache
+def _heads(code: CodeType) -> frozenset[int]:
+    """Each call of a function is a turn too, since a file may write out one for each row."""
+    body = [line for *_, line in code.co_lines() if line and line > code.co_firstlineno]
+    return loop_lines(code) | frozenset(body[:1] if code.co_name.isidentifier() else ())
