@@ -71,6 +71,57 @@ def test_a_fault_is_traced_to_its_line(shape, fault, place):
     assert report["code"] == line
 
 
+@pytest.mark.parametrize(
+    ("shape", "said"),
+    [("own_labels.py", "as its own file runs it"), ("reads_a_file.py", "labels rose and other")],
+)
+def test_a_learner_that_takes_no_cases_passes_by_its_steps_but_meets_no_pin(shape, said):
+    report = judged(shapes.planted(shape)[0])
+    assert (bool(report), report.weaker, said in report.called) == (True, True, True), str(report)
+    with pytest.raises(vp.InputError, match="only its steps"):
+        report.save("pin.json")
+    assert judged(shapes.planted(shape)[0], rate=1).verdict == "inconclusive"
+
+
+@pytest.mark.parametrize(
+    ("fault", "cause"),
+    [
+        ("weights decay", "weights-lost"),
+        ("weights ignore the label", "wrong-step"),
+        ("bias assigned", "bias-assigned"),
+        ("bias reversed", "wrong-bias"),
+        ("bias per feature", "bias-per-feature"),
+        ("bias not scored", "bias-not-scored"),
+        ("tie never updates", "tie-never-updates"),
+        ("margin", "updates-when-right"),
+        ("test reversed", "wrong-test"),
+        ("errors cancel", "stops-early"),
+        ("stops with one error", "stops-early"),
+    ],
+)
+def test_imposed_weights_show_a_fault_and_its_line(fault, cause):
+    source, line = shapes.planted("reads_a_file.py", fault)
+    report = judged(source)
+    assert (report.verdict, report.likely.name, report.where.code) == ("fault", cause, line)
+
+
+def test_a_pass_that_imposed_weights_cannot_count_is_a_doubt():
+    source, line = shapes.planted("reads_a_file.py", "one pass short")
+    report = judged(source)
+    assert (report.verdict, line in report.summary) == ("inconclusive", True), str(report)
+
+
+def test_a_file_s_own_run_reads_the_data_beside_it_and_changes_no_file():
+    Path("flowers.csv").write_text("1,0,2,1,rose\n0,3,1,1,iris\n2,1,0,1,rose\n1,4,2,2,iris\n")
+    Path("results.txt").write_text("mine")
+    kept = repr(str(Path("results.txt").resolve()))
+    spoils = f"    open({kept}, 'w')\n    Path({kept}).write_text('')\n    os.remove({kept})\n"
+    source = shapes.planted("reads_a_file.py")[0].replace("    w, b =", f"{spoils}    w, b =")
+    report = judged(f"import os\nfrom pathlib import Path\n{source}")
+    assert (bool(report), "made-up" in report.called) == (True, False), str(report)
+    assert Path("results.txt").read_text() == "mine"
+
+
 def shuffler(kept):
     return zoo.perceptron(order=lambda n: random.sample(range(n), n)[: kept(n)])
 
@@ -177,9 +228,14 @@ def test_two_learners_are_a_question_and_the_adapter_answers_it():
             "inconclusive",
             "absent",
         ),
-        (f"# \xe9\nprint 'a'\n{RIGHT}".replace("\n", "\r\n").encode("utf-8-sig"), "conforms", ""),
+        (b"class P(Object):\n    def fit(s, x): s.w += 2 * x\n", "crashed", "'Object'"),
+        (
+            f"# \xe9\nprint 'a', (\n  1)\n{RIGHT}".replace("\n", "\r\n").encode("utf-8-sig"),
+            "conforms",
+            "",
+        ),
     ],
-    ids=["empty", "syntax", "helper", "library", "windows"],
+    ids=["empty", "syntax", "helper", "library", "base class", "windows"],
 )
 def test_a_file_is_judged_or_the_cause_is_named(content, verdict, said):
     Path("mine.py").write_bytes(content)
@@ -257,7 +313,7 @@ def test_a_less_usual_learner_gets_its_verdict(source, verdict, said):
 
 def test_a_threshold_that_is_worked_out_is_no_fault_and_hides_no_wrong_step():
     report = judged(MAJORITY)
-    assert (report.verdict, "threshold" in report.summary) == ("inconclusive", True), str(report)
+    assert (report.verdict, "threshold" in report.summary) == ("conforms", True), str(report)
     assert judged(MAJORITY.replace("u + error * v", "u / 2 + error * v")).verdict == "fault"
 
 

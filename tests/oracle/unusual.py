@@ -129,9 +129,74 @@ X = np.array([[1, 2], [2, -1]])
 y = X[:, 1] > 0
 fit(X, y, np.zeros(2), 5)
 """
+_WRITTEN_OUT = """
+w = [0.3, -0.2, 0.1]
+def show(a, b, t):
+    error = t - (a * w[0] + b * w[1] + w[2] > 0)
+    w[0] += error * a
+    w[1] += error * b
+    w[2] += error
+for _ in range(50):
+    show(1, 1, 1)
+    show(1, 0, 1)
+    show(0, 1, 1)
+    show(0, 0, 0)
+"""
+_DEAD_ZONE = """
+zone, w, b = 0.5, [0, 0], 0
+for _ in range(9):
+    for p in (1, -1):
+        for q in (1, -1):
+            score, t = w[0] * p + w[1] * q + b, min(p, q)
+            if (score > zone) - (score < -zone) != t:
+                w, b = [w[0] + t * p, w[1] + t * q], b + t
+"""
+_PICKED_BEFORE = """
+import numpy as np
+class Experiment:
+    def __init__(self, count):
+        points = np.random.uniform(-1, 1, (count, 3))
+        self.signed = points * np.sign(points @ [1, 2, -1])[:, None]
+    def learn(self):
+        w = np.zeros(3)
+        wrong = self.signed[self.signed @ w <= 0]
+        while len(wrong):
+            w = w + wrong[0]
+            wrong = self.signed[self.signed @ w <= 0]
+"""
+_ASKED = """
+import numpy as np
+count, rate = int(input("Number of rows: ")), float(input("Learning rate: "))
+table = np.array([[int(input()) for _ in range(3)] for _ in range(count * 3)])
+w = np.zeros(3)
+for _ in range(int(input("Epochs: "))):
+    for row in table:
+        x = np.array([1, *row[:2]])
+        w += rate * (int(row[0] != 1) - 1 / (1 + np.exp(-w @ x))) * x
+"""
+_AS_IT_IS_MADE = """
+import random
+import matplotlib.pyplot as plt
+class Unit:
+    def __init__(self, learning_data, epochs):
+        self.w = [0] * (len(learning_data[0]) - 1)
+        random.shuffle(learning_data)
+        for _ in range(epochs):
+            for *x, t in learning_data:
+                if t * sum(u * v for u, v in zip(self.w, x)) <= 0:
+                    self.w = [u + t * v for u, v in zip(self.w, x)]
+            slope = self.w[7] / 0
+            (line,) = plt.plot([0, slope])
+"""
 SHAPES = {
+    "a call written out for each row": (_WRITTEN_OUT, True, "weights w"),
+    "loop counters, and a margin with a name": (_DEAD_ZONE, True, "margin, `zone`"),
+    "its own data, and a row picked before the loop": (_PICKED_BEFORE, True, "model.learn()"),
+    "its own data, in batches": (_PICKED_BEFORE.replace("g[0]", "g.sum(0)"), "fault", "batch"),
+    "a logistic unit that asks for its data": (_ASKED, "fault", "logistic"),
+    "a constructor that shuffles, trains and draws": (_AS_IT_IS_MADE, True, "shuffled passes"),
     "a call that passes arrays of truth values": (_OWN_ARRAY, True, "tie mistake"),
-    "classes that go by position, and no labels": (_BY_POSITION, "inconclusive", "a guess"),
+    "classes that go by position, and no labels": (_BY_POSITION, True, "weaker"),
     "a count of updates, and a caller that opens a file": (_COUNTER, True, "a fixed count of 1"),
     "a smooth score, numbered classes and a limit called T": (_SIGMOID, True, "T=epochs"),
     "dual form with no limit": (_DUAL, True, "from_counts(alpha)"),

@@ -2,6 +2,7 @@
 
 import linecache
 import re
+import time
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -17,6 +18,7 @@ from verified_perceptron.oracle.python.subject import compiled
 from verified_perceptron.oracle.python.trials import Begun, tall_case
 from verified_perceptron.oracle.report import Report, Verdict
 
+LEFT_OPEN = Report(Verdict.INCONCLUSIVE, "its steps do not show whether it is right")
 NOT_ENDED = "it was not seen to end"
 _OFF_BY_ONE = re.compile(
     r"range\(1, *[^\d\s](?!.*\+ *1)|range\((0, *)?[^,]*[-+] *1\)|\[(1:|:-1)\]:"
@@ -27,13 +29,15 @@ _WEAKER = (
 )
 
 
-def steps_report(train: Callable[[], object], how: str, timeout: float) -> Report | None:
+def steps_report(train: Callable[[], object], how: str, due: float) -> Report | None:
     """The report on whatever `train` runs, if it runs a learner or raises an error."""
-    site = find_site(train, timeout)
+    site = find_site(train, due)
     if isinstance(site, Crash):
         return Report(Verdict.CRASHED, site.message, stderr=site.stderr, called=how)
-    if site is None or (found := step_finding(site)) is None:
+    if site is None:
         return None
+    if (found := step_finding(site)) is None:
+        return LEFT_OPEN
     called = f"{how}; weights {', '.join(site.sizes)}"
     if found.fault is None and (head := _off_by_one(site)):
         summary = f"its steps are right, but `{head}` may make one turn too few or too many"
@@ -56,7 +60,7 @@ def agreed(reports: Iterable[Report | None]) -> Report | None:
     """Of several guesses at its data: one that no other could change, or the commonest fault."""
     faults = []
     for report in reports:
-        if report is None or report.verdict == Verdict.CRASHED:
+        if report is None or report is LEFT_OPEN or report.verdict == Verdict.CRASHED:
             continue
         if report.likely in (None, *OTHER_LEARNERS):
             return report
@@ -67,12 +71,13 @@ def agreed(reports: Iterable[Report | None]) -> Report | None:
 
 def by_calls(ways: Iterable[Begun], timeout: float) -> Report | None:
     """By calls that began to train, whatever became of the rows. A guess can show no fault."""
+    due = time.monotonic() + timeout
     for learner, call, width, height in ways:
         case = tall_case(width, height)
         labellings = dict.fromkeys([call.labels, *[SIGNS, ZERO_ONE] * (not call.own_labels)])
         calls = (replace(call, labels=labels) for labels in labellings)
         trains = ((partial(compiled(learner, each), case), str(each)) for each in calls)
-        report = agreed(steps_report(*each, timeout) for each in trains)
+        report = agreed(steps_report(*each, due) for each in trains)
         is_guess = call.guessed or call.unlikeliness > 4
         if report is not None and (report.likely in (None, *OTHER_LEARNERS) or not is_guess):
             return report

@@ -301,6 +301,9 @@ def _options(parameter: Parameter, source: str, has_limit: bool) -> list[str | N
         if role == "activation" or (role is None and not method):
             wrapped = f"type('Step', (), dict({method}={{}}))" if method else "{}"
             return [wrapped.format(each) for each in _GIVEN["activation"][:2]]
+    if role == "activation" and is_required and (words := re.findall(r"== '(\w+)'", source)):
+        guesses = sorted(map(repr, words), key=lambda word: not re.search("step|sign'|hard", word))
+        return [repr(value)] if isinstance(value, str) else [*guesses[:2], *_GIVEN[role][:2]]
     # To `open`, a whole number would be one of our own files.
     unknown = _UNKNOWN[3:] if "open(" in source else _UNKNOWN
     guesses = [f"<{role}>", *unknown] if role in ("rows", "labels") else _GIVEN.get(role, unknown)

@@ -128,6 +128,12 @@ class Definitions:
         """Whether a module beside it was given made-up data."""
         return any(each.is_used for each in self._siblings.values())
 
+    @property
+    def undefined_learner(self) -> str | None:
+        """A class or a function that may learn, but whose definition raised an error."""
+        failed = (name for name in self.failures if name not in self.names)
+        return next((n for n in failed if any(map(self.learns, self.functions.get(n, ())))), None)
+
     def first_names(self) -> dict[str, Any]:
         """The globals with which the file begins."""
         names = {"__name__": self.module.__name__, "__file__": self.source.path}

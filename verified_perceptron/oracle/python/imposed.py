@@ -2,6 +2,7 @@
 
 import linecache
 import re
+import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -72,7 +73,7 @@ class Site:
     """A loop of `train`, with the variables that it holds and, of those, the weights' `sizes`."""
 
     train: Callable[[], object]
-    timeout: float
+    due: float  # on the monotonic clock
     loop: Loop
     variables: Variables
     sizes: Mapping[str, int]
@@ -92,9 +93,16 @@ class Site:
     def run(self, weights_at: Callable[[int], Floats | None], turns: int) -> Run:
         """The run with these weights imposed at each turn, for at most so many."""
         watcher = _Watcher(self, weights_at, turns)
-        if isinstance(outcome := attempt(watcher.ends, self.timeout), Crash) and outcome.cut_off:
-            raise StuckError(outcome)
-        return watcher.run if outcome is True else replace(watcher.run, end=None)
+        is_ended = attempt_by(watcher.ends, self.due) is True
+        return watcher.run if is_ended else replace(watcher.run, end=None)
+
+
+def attempt_by(job: Callable[[], object], due: float) -> object:
+    """Its result or its crash. It is stuck if it is not done when it is due."""
+    outcome = attempt(job, max(due - time.monotonic(), 0.001))
+    if isinstance(outcome, Crash) and outcome.cut_off:
+        raise StuckError(outcome)
+    return outcome
 
 
 class _Watcher:

@@ -13,7 +13,7 @@ from typing import Any
 
 from verified_perceptron.oracle.python.calls import UNSET, Call, Parameter, parameters_of
 from verified_perceptron.oracle.python.definitions import Definitions, is_code
-from verified_perceptron.oracle.python.roles import role_of
+from verified_perceptron.oracle.python.roles import is_named, role_of
 from verified_perceptron.oracle.python.script import scripts
 from verified_perceptron.oracle.python.syntax import name_of, updated_names
 
@@ -131,7 +131,10 @@ def in_statements(file: Definitions) -> Iterator[PythonLearner]:
 
 def _may_train(name: str, file: Definitions | None) -> bool:
     if _DOES_NOT_TRAIN.search(name) and not TRAINS.search(name):
-        return False
+        # Whatever its name, it trains if a line of its own adds to the weights.
+        text = "".join(map(ast.unparse, file.functions.get(name, ()))) if file else ""
+        added = re.findall(r"([\w.]+)(?:\[.*])? [-+]= ", text * (name not in ("main", "__init__")))
+        return any(is_named(each, "weights") for each in added)
     if file is None or name not in file.functions:
         return bool(_IS_NAMED.search(name))
     return any(map(file.learns, file.functions[name]))

@@ -3,6 +3,8 @@
 import ast
 import copy
 import re
+import time
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, partial
@@ -10,13 +12,12 @@ from itertools import chain
 from types import CodeType
 from typing import Any
 
-from verified_perceptron.oracle.python.by_steps import agreed, steps_report
+from verified_perceptron.oracle.python.by_steps import LEFT_OPEN, agreed, steps_report
 from verified_perceptron.oracle.python.definitions import Definitions
-from verified_perceptron.oracle.python.imposed import StuckError
+from verified_perceptron.oracle.python.imposed import StuckError, attempt_by
 from verified_perceptron.oracle.python.learners import VARIANT
 from verified_perceptron.oracle.python.stand_ins import StandIn, stand_ins
 from verified_perceptron.oracle.python.syntax import DEFINITIONS, IMPORTS, name_of
-from verified_perceptron.oracle.python.watch import attempt
 from verified_perceptron.oracle.report import Report, Verdict
 
 # Errors that come of this machine, and those that no made-up table could cause.
@@ -30,6 +31,7 @@ class OwnRun:
     """Its reports, each made when it is first wanted. There are none once it has hung."""
 
     def __init__(self, file: Definitions, timeout: float) -> None:
+        self._timeout = timeout
         self._groups = [[_Program(file, s, timeout) for s in g] for g in stand_ins(file.source)]
 
     @cached_property
@@ -40,16 +42,29 @@ class OwnRun:
             report = first.report
         except StuckError:
             first.stand_in.is_used, report = False, None
-        return None if first.stand_in.is_used else report
+        return None if first.stand_in.is_used or report is LEFT_OPEN else report
 
     @cached_property
     def on_any_data(self) -> Report | None:
         """With each stand-in in turn, if it has none."""
         if (own := self.on_own_data) is not None or not self._groups[0][0].stand_in.is_used:
             return own
-        with suppress(StuckError):
-            reports = (agreed(each.report for each in group) for group in self._groups)
-            crashes = (each.report for group in self._groups[::-1] for each in group)
+        due = time.monotonic() + self._timeout
+
+        def made(group: list[_Program]) -> Iterator[Report | None]:
+            for program in group:
+                if time.monotonic() > due:
+                    raise TimeoutError
+                yield program.report
+
+        with suppress(StuckError, TimeoutError):
+            reports = map(agreed, map(made, self._groups))
+            crashes = (
+                each.report
+                for group in self._groups[::-1]
+                for each in group
+                if each.report is not LEFT_OPEN
+            )
             return next((each for each in chain(reports, crashes) if each is not None), None)
         return None
 
@@ -64,6 +79,7 @@ class _Program:
     @cached_property
     def report(self) -> Report | None:
         file, variants = self._file, list[Report]()
+        self._due = time.monotonic() + self._timeout
         uncalled = (
             ast.parse(f"{each.name}()").body[0]
             for each in file.statements
@@ -89,23 +105,21 @@ class _Program:
         """Run a statement that does not train, unless it would write or fetch."""
         is_defined = isinstance(statement, DEFINITIONS)
         is_run = is_defined or self._file.may_run(statement)
-        crash = attempt(partial(self._run, code, {}), self._timeout) if is_run else None
-        if crash and crash.cut_off:
-            raise StuckError(crash)
+        crash = attempt_by(partial(self._run, code, {}), self._due) if is_run else None
         if crash or not is_run or (self._is_unsure(statement) and not is_defined):
             self._unsure |= self._file.changes(statement)
 
     def _judged(self, statement: ast.stmt, code: CodeType) -> Report | None:
-        reads, kept = set(self._file.reads(statement)), {}
-        for name in reads & self._names.keys():
-            with suppress(Exception):  # a module or a file cannot be copied
-                kept[name] = copy.deepcopy(self._names[name])
+        # Weights may be imposed on any variable, so each run starts from a copy of them all.
+        kept = copy.deepcopy(
+            {n: value for n, value in self._names.items() if n[:2] != "__" and _is_data(value)}
+        )
         how = f"as its own file runs it, by `{ast.unparse(statement).splitlines()[0][:60]}`"
         train = partial(self._run, code, kept)
-        report = steps_report(train, how, self._timeout)
+        report = steps_report(train, how, self._due)
         self._names.update(kept)
         if report is None or report.verdict != Verdict.CRASHED:
-            if report is not None and self.stand_in.is_used:
+            if report is not None and report.called and self.stand_in.is_used:
                 labels = " and ".join(map(str, self.stand_in.labels))
                 return replace(report, called=f"{report.called}; made-up data, labels {labels}")
             return report
@@ -122,3 +136,12 @@ class _Program:
         self._names.update(copy.deepcopy(kept))
         with self.stand_in.installed():
             exec(code, self._names)
+
+
+def _is_data(value: object) -> bool:
+    """Whether it can be copied, as a module or an open file cannot."""
+    try:
+        copy.deepcopy(value)
+    except Exception:
+        return False
+    return True

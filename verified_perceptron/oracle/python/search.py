@@ -1,11 +1,14 @@
 """The search for the one learner among a file's functions, classes and statements."""
 
 import re
+import time
 from collections.abc import Iterator
 from contextlib import nullcontext, suppress
 from dataclasses import replace
 from itertools import islice
 
+from verified_perceptron.oracle.diagnose import Likely
+from verified_perceptron.oracle.fault_reporter import LEAK
 from verified_perceptron.oracle.judge import Plan
 from verified_perceptron.oracle.other_learners import OTHER_LEARNERS
 from verified_perceptron.oracle.python import learners
@@ -31,7 +34,8 @@ TEMPLATE = f"""{HEADER}
 """
 # Errors that no other way of calling it would cure.
 _OWN_ERROR = re.compile(
-    r"it raised ((Name|NotImplemented|UnboundLocal)Error|AttributeError: (module|`np)"
+    r"it raised ((Name|UnboundLocal)Error"
+    r"|NotImplementedError(?!.*(<lambda>|ctivat))|AttributeError: (module|`np)"
     r"|TypeError: \w+\.\w+\(\) takes \d+ positional"
     r"|TypeError: unsupported operand.*'(zip|map|generator|method)')"
 )
@@ -50,16 +54,10 @@ class Search:
     def report(self, with_scripts: bool) -> Report:
         """`with_scripts` lets it run the file's own statements."""
         file = self._file if with_scripts else None
-        own_run = OwnRun(file, self._plan.timeout / 3) if file else None
+        own_run = OwnRun(file, self._plan.timeout) if file else None
         with next(stand_ins(file.source))[0].installed() if file else nullcontext():
             report = self._by_cases(own_run)
-            other = None if self._plan.declared.multiclass else self._by_steps(report, own_run)
-        if other is not None and other.is_right and self._plan.demanded.settled():
-            summary = "its steps are right, but only an adapter can show its convention"
-            return Report(Verdict.INCONCLUSIVE, summary, adapter=report.adapter or TEMPLATE)
-        if other is not None and other.verdict == Verdict.INCONCLUSIVE:
-            return replace(other, adapter=report.adapter or TEMPLATE)
-        return report if other is None else other
+            return report if self._plan.declared.multiclass else self._by_steps(report, own_run)
 
     def _by_cases(self, own_run: OwnRun | None) -> Report:
         try:
@@ -72,24 +70,30 @@ class Search:
             return Report(Verdict.CRASHED, error.crash.message, stderr=error.crash.stderr)
         return excused(self._reported(self._readings), self._file)
 
-    def _by_steps(self, report: Report, own_run: OwnRun | None) -> Report | None:
-        """A report to take its place, if it is open or may come from a wrong reading."""
-        is_known = report.likely is not None and report.likely.name != "updates-when-right"
-        is_sure = is_known or all(each.sighting.evidence.is_perfect for each in self._readings)
+    def _by_steps(self, report: Report, own_run: OwnRun | None) -> Report:
+        """The report again, unless it is open or may come from a wrong reading."""
+        is_sure = all(_shows_fault(each, report.likely) for each in self._readings)
         is_fault = report.verdict == Verdict.FAULT
         if report.is_right or (is_fault and is_sure) or _SEVERAL in report.summary:
-            return None
+            return report
         other = own_run.on_any_data if own_run else None
-        is_judged = other is not None and other.verdict != Verdict.CRASHED
-        if report.verdict == Verdict.CRASHED:
-            return (
-                other if is_judged and other is not None and NOT_ENDED not in other.notes else None
-            )
-        if not is_judged:
+        if other is None or other.verdict == Verdict.CRASHED:
             with suppress(StuckError):
-                found = by_calls(islice(self._begun(), _MOST_CALLS), self._plan.timeout / 3)
+                found = by_calls(islice(self._begun(), _MOST_CALLS), self._plan.timeout)
                 other = other if found is None else found
-        return None if is_fault and other is not None and not other.is_right else other
+        if other is None and is_fault:
+            summary = "it is no perceptron as it was read, but its steps did not bear that out"
+            other = Report(Verdict.INCONCLUSIVE, summary, called=report.called)
+        if other is None or (is_fault and other.verdict == Verdict.FAULT):
+            return report
+        if report.verdict == Verdict.CRASHED:
+            is_judged = other.verdict == Verdict.FAULT or other.is_right
+            return other if is_judged and NOT_ENDED not in other.notes else report
+        if other.is_right and self._plan.demanded.settled():
+            summary = "its steps are right, but only an adapter can show its convention"
+            other = Report(Verdict.INCONCLUSIVE, summary, called=other.called)
+        is_open = other.verdict == Verdict.INCONCLUSIVE
+        return replace(other, adapter=report.adapter or TEMPLATE) if is_open else other
 
     def _begun(self) -> Iterator[Begun]:
         """The calls most likely to be right first."""
@@ -120,11 +124,12 @@ class Search:
         assert self._file is not None
         scripts = list(islice(learners.in_statements(self._file), _MOST_SCRIPTS))
         plain = [s for s in scripts if not any(VARIANT.search(name_of(each)) for each in s.code)]
+        due = time.monotonic() + self._plan.timeout
         for script in (plain or scripts)[:most]:
             reading = self._read(script)
             if reading and _merit(reading) > max(map(_merit, self._readings), default=()):
                 self._readings = [reading]
-            if any(map(_is_sure, self._readings)):
+            if any(map(_is_sure, self._readings)) or time.monotonic() > due:
                 break
 
     def _chosen(self, found: list[LearnerReading]) -> list[LearnerReading]:
@@ -165,7 +170,8 @@ class Search:
             trials = self._trials[learner]
             if trials.crashes and learner not in read and (is_outer or not found):
                 errors = _OWN_ERROR, *[_NO_LONGER_ALLOWED] * (not trials.ran)
-                own = [c for error in errors for c in trials.crashes if error.match(c.message)]
+                inside = [each for each in trials.crashes if '  File "' in each.stderr]
+                own = [each for error in errors for each in inside if error.match(each.message)]
                 if own:
                     return Report(Verdict.CRASHED, own[0].message, stderr=own[0].stderr)
                 if found:
@@ -189,6 +195,8 @@ class Search:
             place = f"cell {cell}, " * (cell is not None) + f"line {line}"
             summary = f"it is not valid Python 3: {error.msg}, in {place}"
             return Report(Verdict.CRASHED, summary, stderr=error.text or "")
+        if self._file is not None and (name := self._file.undefined_learner):
+            return Report(Verdict.CRASHED, f"defining {name} raised {self._file.failures[name]}")
         if not tried:
             summary = "no code was found that updates weights"
             return Report(Verdict.INCONCLUSIVE, summary, adapter=TEMPLATE)
@@ -196,6 +204,13 @@ class Search:
         summary = f"no way was found to call {first} and get one weight for each feature"
         stderr = "".join(each.stderr for each in self._trials[first].crashes[:1])
         return Report(Verdict.INCONCLUSIVE, summary, stderr=stderr, adapter=TEMPLATE)
+
+
+def _shows_fault(reading: LearnerReading, likely: Likely | None) -> bool:
+    """Whether a fault that is found by this reading is sure to be the learner's."""
+    if likely is not None and likely.name != "updates-when-right":
+        return likely is not LEAK or reading.call.name != "script"
+    return reading.sighting.evidence.is_perfect and not reading.call.column
 
 
 def _is_whole(reading: LearnerReading) -> bool:

@@ -1,37 +1,55 @@
 """Which loop visits the rows and which variables are the weights, by imposing values on them."""
 
+import time
+from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
-from types import CodeType
+from types import CodeType, FrameType
 from typing import Any
 
 from verified_perceptron.kernel.vectors import Vector, add
 from verified_perceptron.oracle.cases import Crash
-from verified_perceptron.oracle.python.imposed import PLACES, WIDEST, Site, StuckError
+from verified_perceptron.oracle.python.imposed import PLACES, WIDEST, Site, attempt_by
 from verified_perceptron.oracle.python.roles import is_named
 from verified_perceptron.oracle.python.watch import (
+    Enough,
     Floats,
+    Loop,
     Survey,
     Variables,
-    attempt,
+    is_own,
     loop_lines,
-    survey,
+    tracing,
+    visible,
 )
 
-_LOOKS, _MOST_VARIABLES = 1500, 14
+_LOOKS, _MOST_TURNS, _SURVEY_SECONDS, _MOST_VARIABLES = 40, 5000, 1, 14
 
 
-def find_site(train: Callable[[], object], timeout: float) -> Site | Crash | None:
+def find_site(train: Callable[[], object], due: float) -> Site | Crash | None:
     """The innermost loop that updates whole rows. If there is none, any error that it raises."""
-    seen: Survey = {}
-    outcome = attempt(partial(survey, train, WIDEST, _LOOKS, False, seen, _heads), timeout)
-    if isinstance(outcome, Crash) and outcome.cut_off and not seen:
-        raise StuckError(outcome)
-    loops, late = sorted(seen, key=lambda loop: -len(seen[loop])), list[Site]()
+    seen, turns, enough = Survey(), Counter[Loop](), time.monotonic() + _SURVEY_SECONDS
+
+    def see(frame: FrameType, event: str, _: object) -> None:
+        if event == "line" and frame.f_lineno in _heads(frame.f_code):
+            loop = frame.f_code.co_filename, frame.f_code.co_name, frame.f_lineno
+            turns[loop] += 1
+            if turns[loop] <= _LOOKS:
+                seen.setdefault(loop, []).append(visible(frame, WIDEST))
+            elif turns[loop] > _MOST_TURNS or time.monotonic() > enough:
+                raise Enough
+
+    def surveyed() -> None:
+        with suppress(Enough), tracing(is_own, see):
+            train()
+
+    outcome = attempt_by(surveyed, due)
+    loops, late = [loop for loop, _ in turns.most_common()], list[Site]()
     for at, loop in enumerate(loops):
         looks = seen[loop]
-        site = Site(train, timeout, loop, looks[len(looks) > 1], {}, tuple(loops[at + 1 :]))
+        site = Site(train, due, loop, looks[len(looks) > 1], {}, tuple(loops[at + 1 :]))
         ranked = sorted(site.variables, key=partial(_likeness, looks=looks), reverse=True)
         names = [n for n in ranked if any(_likeness(n, looks)) or site.variables[n][1:]]
         site = replace(site, sizes=_weights(site, names[:_MOST_VARIABLES]))
@@ -42,8 +60,8 @@ def find_site(train: Callable[[], object], timeout: float) -> Site | Crash | Non
         runs = [site.held(_spread(longest + sum(others), size)) for size in (1, -1, 8, -8)]
         steps = (turn.step for run in runs for turn in run.turns if turn.is_inside)
         if any(sum(map(bool, step[: longest if longest > 2 else None])) > 1 for step in steps):
-            turns = zip(runs[2].turns, runs[3].turns, strict=False)
-            first = next((_gaps(a.step, b.step) for a, b in turns if any(a.step + b.step)), [1])
+            pairs = zip(runs[2].turns, runs[3].turns, strict=False)
+            first = next((_gaps(a.step, b.step) for a, b in pairs if any(a.step + b.step)), [1])
             if any(first):
                 return site
             late.append(replace(site, is_late=True))
@@ -83,6 +101,8 @@ def _weights(site: Site, names: list[str]) -> dict[str, int]:
         for name, (is_scored, _) in kept.items()
         if is_scored or not has_vector or is_named(name, "bias", "threshold")
     }
+    named = [name for name in sizes if sizes[name] > 1 and is_named(name, "weights")]
+    sizes = {n: size for n, size in sizes.items() if size == 1 or len(named) != 1 or n in named}
     return dict(sorted(sizes.items(), key=lambda each: (-each[1], is_named(each[0], "bias"))))
 
 

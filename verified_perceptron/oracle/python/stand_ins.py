@@ -82,10 +82,11 @@ class StandIn:
 
     def _rows(self, width: int, label_at: int) -> list[list[Any]]:
         """The first and the last column are the class, so that it is separable."""
-        draw, rows = random.Random(0), []
+        # If no word is the file's, all rows are of one class. Positive cells let that be seen.
+        draw, rows, least = random.Random(0), [], 1 if isinstance(self.labels[0], str) else -9
         for at in range(_HEIGHT):
             cell = self._cells[at % 2]
-            rows.append([cell, *(draw.randint(1, 9) for _ in range(width - 2)), cell])
+            rows.append([cell, *(draw.randint(least, 9) for _ in range(width - 2)), cell])
             rows[-1][label_at] = self.labels[at % 2]
         return rows
 

@@ -33,7 +33,7 @@ from verified_perceptron.oracle.python.roles import is_named, last_word
 from verified_perceptron.oracle.python.watch import Floats
 from verified_perceptron.oracle.report import SourceLine
 
-_SIZES, _TINY, _LONG = (1, 16, 1, 16, 1, 256) * 3, 2**-30, 400
+_SIZES, _TINY, _LONG, _LONGEST_PASS = (1, 16, 1, 16, 1, 256) * 3, 2**-30, 400, 2000
 # Each fault, with what its line does and its description.
 _FAULTS = {
     "wrong-step": ("weights", "its step does not move the score of a wrong row as it should"),
@@ -144,6 +144,10 @@ class _Steps:
     def _steps(self) -> list[Vector]:
         return list(dict.fromkeys(turn.step for turns in self._visits for turn in turns))
 
+    @property
+    def _is_one_way(self) -> bool:
+        return not any(min(column) < 0 < max(column) for column in zip(*self._steps, strict=True))
+
     def _check_size_makes_no_difference(self) -> None:
         """Weights near 0 that differ only in length give the same decisions, so the same steps."""
         run, longer = self._tiny[0], self._held(self.small, 1.5)
@@ -183,12 +187,12 @@ class _Steps:
 
     def _check_not_batch(self) -> None:
         """Each row is wrong under w or under −w, so batch steps from the two have one sum."""
-        large = self._pairs[_SIZES.count(1) : len(_SIZES)]
+        large = self._pairs[_SIZES.count(1) * self._site.is_late :]
         firsts = [(a.steps[0], b.steps[0]) for a, b in large if a.steps and b.steps]
         sums, size = [add(*each) for each in firsts], max(_SIZES) << PLACES
         agreeing = max((sum(is_same(a, b, size) for b in sums) for a in sums), default=0)
         kinds = {tuple(n >> PLACES - 20 for n in step) for each in firsts for step in each}
-        if 4 * agreeing >= 3 * len(sums) and len(kinds) > 3:
+        if 4 * agreeing >= 3 * len(sums) and len(kinds) > 2:
             raise _FaultError("batch-update", "each step is the sum over all the wrong rows")
 
     def _rule(self) -> str | None:
@@ -227,7 +231,8 @@ class _Steps:
                 raise _FaultError("wrong-labels", max(visit, key=attrgetter("excess")))
             if pair := out_of_order(visit):
                 raise _FaultError("wrong-test", *pair)
-        if any(not each.is_taken for each in decisions_in(self._tiny[0], self._rows, [])):
+        near_zero = decisions_in(self._tiny[0], self._rows, [])
+        if any(not each.is_taken for each in near_zero):
             return "it corrects just the wrong rows, with a fixed threshold"
         for name, values in self._site.variables.items():
             site = replace(self._site, zeroed=(name,))
@@ -235,11 +240,13 @@ class _Steps:
             is_other = len(values) == 1 and name not in site.sizes
             if is_other and any(any(a.step) != any(b.step) for a, b in zip(*runs, strict=False)):
                 return f"it corrects just those rows that are within its margin, `{name}`"
+        if self._is_one_way:  # with rows of one class, a margin is a threshold
+            return "it corrects just the wrong rows, with a fixed threshold"
         raise _FaultError("updates-when-right", max(made, key=attrgetter("excess")))
 
     def _has_one_class(self) -> bool:
         """Whether its rows were all of one class. It is a fault if others were left alone."""
-        if any(min(column) < 0 < max(column) for column in zip(*self._steps, strict=True)):
+        if not self._is_one_way:
             return False
         turns = zip(self._rows or (), self._tiny[0].turns, strict=False)
         inside = [row is not None for row, turn in turns if turn.is_inside]
@@ -271,27 +278,33 @@ class _Steps:
                     "stops-early", f"it stops at ({weights}), with a mistake left", start=start
                 )
         if self._rows:
-            self._check_stop_after_mistakes([None, *self._rows])
+            self._check_stop_after_mistakes()
 
-    def _check_stop_after_mistakes(self, rows: list[Vector | None]) -> None:
-        """Weights along a row's step make it right or wrong at will. No mistake may go uncounted."""
-        other = self._weights(16)
-        # The first turn's row is not known, so these weights are chosen to get it right.
-        other = tuple(-w for w in other) if self._site.held(other, 1).steps else other
+    def _check_stop_after_mistakes(self) -> None:
+        """Weights along a row's step make it right or wrong at will. Each mistake must count."""
+        site, weights = self._site, self._weights(16)
+        first = site.held(weights, TURNS)
+        if all(turn.is_inside for turn in first.turns):
+            first = site.held(weights, _LONGEST_PASS)
+        height = next((at for at, turn in enumerate(first.turns) if not turn.is_inside), TURNS)
+        second = site.held(tuple(-each for each in weights), height)
+        both = zip(first.turns[:height], second.turns, strict=False)
+        rows = [floats(add(one.step, other.step)) for one, other in both]
 
         def run_with(*mistakes: int) -> Run:
             def weights_at(at: int) -> Floats:
-                row = floats(rows[at] or ()) if at < len(rows) else ()
-                size = max(map(abs, row), default=0) / (-16 if at in mistakes else 16)
-                return tuple(each / size for each in row) or other
+                row = rows[at] if at < len(rows) and any(rows[at]) else weights
+                size = max(map(abs, row)) / (-16 if at in mistakes else 16)
+                return tuple(each / size for each in row)
 
-            return self._site.run(weights_at, TURNS)
+            return site.run(weights_at, height + 9)
 
-        clean = run_with()
-        seen = [at for at, row in enumerate(rows[: len(clean.turns)]) if row]
+        clean, seen = run_with(), [at for at, row in enumerate(rows) if any(row)]
         if clean.steps or not (clean.end and run_with(*seen).turns[len(clean.turns) :]):
             return
-        for mistakes in [seen[:1], *([seen[0], at] for at in seen[1:4])]:
+        # Rows of both classes, whether the classes alternate or come one after the other.
+        some = list(dict.fromkeys([*seen[:3], seen[len(seen) // 2], *seen[-2:]]))
+        for mistakes in [*zip(some), *((some[0], at) for at in some[1:])]:
             run = run_with(*mistakes)
             if run.end and run.steps and len(run.turns) == len(clean.turns):
                 count = "two mistakes" if run.steps[1:] else "a mistake"

@@ -2,6 +2,7 @@
 
 import random
 import re
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -115,10 +116,11 @@ class Trials:
     def _best(self, by_row: bool) -> LearnerReading | None:
         ways = product(calls(self.learner.call, self.learner.text, by_row), self._shapes())
         found, self._spent = list[LearnerReading](), 0
+        due = time.monotonic() + self._timeout
         for call, (_, shape) in sorted(ways, key=lambda way: way[0].unlikeliness + way[1][0]):
             if self._spent > _BUDGET or any(each.sighting.evidence.is_perfect for each in found):
                 break
-            if all(_leaves_open(each, call, shape) for each in found):
+            if time.monotonic() < due and all(_leaves_open(each, call, shape) for each in found):
                 found += self._labelled(call, shape, self._labellings)
         if not found:
             return None

@@ -149,32 +149,30 @@ def _is_history(items: Any) -> bool:
     return len(items) > 8 or (isinstance(items, list) and len(set(map(type, items))) < 2)
 
 
-def survey(
-    run: Callable[[], object],
-    most: int,
-    looks: int,
-    ends: bool,
-    seen: Survey,
-    heads: Callable[[CodeType], frozenset[int]] = loop_lines,
-) -> Survey:
+def visible(frame: FrameType, most: int) -> Variables:
+    """The frame's variables of at most so many numbers."""
+    outer = {name: value for name, value in frame.f_globals.items() if not callable(value)}
+    return variables(
+        outer | dict(frame.f_locals if frame.f_code.co_name != "<module>" else {}), most
+    )
+
+
+def survey(run: Callable[[], object], most: int, looks: int, ends: bool, seen: Survey) -> Survey:
     """Add the variables at each turn of each loop and, with `ends`, as its function returns."""
 
     def see(frame: FrameType, event: str, _: object) -> None:
         nonlocal looks
-        code, lines = frame.f_code, heads(frame.f_code)
+        code, lines = frame.f_code, loop_lines(frame.f_code)
         if (event == "return" and ends) or (event == "line" and frame.f_lineno in lines):
             if (looks := looks - 1) < 0:
                 raise Enough
-            outer = {name: value for name, value in frame.f_globals.items() if not callable(value)}
-            now = variables(
-                outer | dict(frame.f_locals if code.co_name != "<module>" else {}), most
-            )
+            now = visible(frame, most)
             for line in lines if event == "return" else [frame.f_lineno]:
                 loop = code.co_filename, code.co_name, line
                 if event == "line" or loop in seen:
                     seen.setdefault(loop, []).append(now)
 
-    with suppress(Enough, SystemExit), tracing(lambda c: is_own(c) and bool(heads(c)), see):
+    with suppress(Enough, SystemExit), tracing(lambda c: is_own(c) and bool(loop_lines(c)), see):
         run()
     return seen
 
