@@ -212,5 +212,9 @@ SHAPES = {
     "a tolerance, and an error after training": (_ODD_CASES, True, "ZeroDivisionError"),
     "a bracket that rate 1 hides": (_BRACKET, "fault", "rate * t - guess"),
     "other labels, given in main": (_BRACKET + _OWN_LABELS, "fault", "labels -1 and 1"),
-    "labels that are words": (_BRACKET.replace("rate * t", "(t == 'a')"), "inconclusive", "never"),
+    "labels that are words": (
+        _BRACKET.replace("rate * t", "(t == 'a')"),
+        True,
+        "labels other and a",
+    ),
 }

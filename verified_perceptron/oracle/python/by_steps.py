@@ -78,7 +78,7 @@ def by_calls(ways: Iterable[Begun], timeout: float) -> Report | None:
         calls = (replace(call, labels=labels) for labels in labellings)
         trains = ((partial(compiled(learner, each), case), str(each)) for each in calls)
         report = agreed(steps_report(*each, due) for each in trains)
-        is_guess = call.guessed or call.unlikeliness > 4
+        is_guess = call.guessed or call.unlikeliness > 4 or learner.word_labels
         if report is not None and (report.likely in (None, *OTHER_LEARNERS) or not is_guess):
             return report
     return None

@@ -67,6 +67,7 @@ _ONE_ROW = [("np.array(x, float)", "t"), ("x", "t"), ("np.array(x, float)[:, Non
 _KEPT = ["result", "weights", "weights, bias, *_", "weights, *_"]
 _MOST_SETTINGS = 18
 UNSET: Any = inspect.Parameter.empty
+Labels = tuple[Any, Any]
 SIGNS, ZERO_ONE = (-1, 1), (0, 1)
 
 
@@ -108,7 +109,7 @@ class Call:
     data: tuple[int, int | None] = (0, None)
     kept: str | None = None
     unlikeliness: int = 0
-    labels: tuple[int, int] = SIGNS
+    labels: Labels = SIGNS
     column: Literal["first", "last"] | None = None
 
     @property
@@ -152,7 +153,7 @@ class Call:
     def lines(self) -> list[str]:
         """The body of `adapter(rows, labels, epochs)`, short of its return."""
         rows = {None: "rows", "first": "[[1, *x] for x in rows]", "last": "[[*x, 1] for x in rows]"}
-        labels = f"[{self.labels[1]} if t > 0 else {self.labels[0]} for t in labels]"
+        labels = f"[{self.labels[1]!r} if t > 0 else {self.labels[0]!r} for t in labels]"
         lines = [f"X, y = {rows[self.column]}, {'labels' if self.labels == SIGNS else labels}"]
         made, passed, attributes = [], [], []
         for each, text in self.arguments:

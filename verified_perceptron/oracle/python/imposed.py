@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import repeat
 from math import ldexp
+from operator import sub
 from types import CodeType, FrameType
 from typing import Any, NamedTuple
 
@@ -78,13 +79,15 @@ class Site:
     variables: Variables
     sizes: Mapping[str, int]
     outer: tuple[Loop, ...] = ()  # the loops that turn less often
-    is_late: bool = False  # each step is chosen before the turn that takes it
+    early_step: Floats = ()  # its first, if each is chosen before the turn that takes it
     zeroed: tuple[str, ...] = ()  # other variables, to set to 0
     traces_all: bool = False
 
     def held(self, weights: Floats, turns: int = TURNS) -> Run:
-        """The run with these weights at each turn, where that can be done."""
-        return self.run(lambda at: None if at and self.is_late else weights, turns)
+        """The run with these weights at each turn or, if it chooses early, at its second."""
+        if self.early_step:
+            return self.started(tuple(map(sub, weights, self.early_step)), turns)
+        return self.run(lambda _: weights, turns)
 
     def started(self, weights: Floats | None, turns: int) -> Run:
         """The run from these weights, or from its own."""

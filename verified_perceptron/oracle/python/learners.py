@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from verified_perceptron.oracle.python.calls import UNSET, Call, Parameter, parameters_of
+from verified_perceptron.oracle.python.calls import UNSET, Call, Labels, Parameter, parameters_of
 from verified_perceptron.oracle.python.definitions import Definitions, is_code
 from verified_perceptron.oracle.python.roles import is_named, role_of
 from verified_perceptron.oracle.python.script import scripts
@@ -73,6 +73,12 @@ class PythonLearner:
     def keeps_best(self) -> bool:
         """Whether it may be a pocket or voted perceptron, whose result is not its last weights."""
         return bool(re.search(r"(?i)pocket|best_?w|w\w*_best|vote|ch(ec)?k_?p", self.text))
+
+    @cached_property
+    def word_labels(self) -> tuple[Labels, ...]:
+        """Both ways round, if it compares something with words."""
+        first, second, *_ = *dict.fromkeys(re.findall(r"[=!]= '([\w -]+)'", self.text)), "other", ""
+        return ((first, second), (second, first)) if second else ()
 
     def calls(self, other: "PythonLearner") -> bool:
         """Whether it may call the other."""

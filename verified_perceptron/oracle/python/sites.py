@@ -11,6 +11,7 @@ from typing import Any
 
 from verified_perceptron.kernel.vectors import Vector, add
 from verified_perceptron.oracle.cases import Crash
+from verified_perceptron.oracle.python.decisions import floats
 from verified_perceptron.oracle.python.imposed import PLACES, WIDEST, Site, attempt_by
 from verified_perceptron.oracle.python.roles import is_named
 from verified_perceptron.oracle.python.watch import (
@@ -52,6 +53,7 @@ def find_site(train: Callable[[], object], due: float) -> Site | Crash | None:
         site = Site(train, due, loop, looks[len(looks) > 1], {}, tuple(loops[at + 1 :]))
         ranked = sorted(site.variables, key=partial(_likeness, looks=looks), reverse=True)
         names = [n for n in ranked if any(_likeness(n, looks)) or site.variables[n][1:]]
+        names = [name for name in names if _is_vector(name, looks)]
         site = replace(site, sizes=_weights(site, names[:_MOST_VARIABLES]))
         longest, *others = [*site.sizes.values(), 0]
         if longest + sum(others) < 2 or max(others, default=0) > 1:
@@ -62,9 +64,9 @@ def find_site(train: Callable[[], object], due: float) -> Site | Crash | None:
         if any(sum(map(bool, step[: longest if longest > 2 else None])) > 1 for step in steps):
             pairs = zip(runs[2].turns, runs[3].turns, strict=False)
             first = next((_gaps(a.step, b.step) for a, b in pairs if any(a.step + b.step)), [1])
-            if any(first):
+            if any(first) or not runs[0].turns:
                 return site
-            late.append(replace(site, is_late=True))
+            late.append(replace(site, early_step=floats(runs[0].turns[0].step)))
     return next(iter(late), outcome if isinstance(outcome, Crash) else None)
 
 
@@ -73,6 +75,13 @@ def _likeness(name: str, looks: list[Variables]) -> tuple[bool, bool]:
     values = {look[name] for look in looks if name in look}
     is_count = all(len(each) == 1 and each[0] >= 0 and each[0].is_integer() for each in values)
     return _is_named(name), len(values) > 1 and not is_count
+
+
+def _is_vector(name: str, looks: list[Variables]) -> bool:
+    """It is no history and no matrix, though it may be the last item of a history."""
+    whole = name.removesuffix("[-1]")
+    is_growing = len({len(look.get(whole, ())) for look in looks[1:]}) > 1
+    return is_growing if whole != name else not (is_growing or f"{name}[-1]" in looks[-1])
 
 
 def _is_named(name: str) -> bool:

@@ -138,7 +138,7 @@ class _Steps:
         """The step of each turn, if the weights make no difference to the order."""
         is_ordered = all(is_along(ts[0].step, t.step) for ts in self._visits for t in ts[1:])
         rows = [turns[0].step if turns else None for turns in self._visits]
-        return rows if is_ordered and not self._site.is_late else None
+        return rows if is_ordered and not self._site.early_step else None
 
     @cached_property
     def _steps(self) -> list[Vector]:
@@ -178,7 +178,7 @@ class _Steps:
                 short, long = sorted((a.step, b.step), key=lambda step: dot(step, step))
                 if not is_same(add(short, short), long, size):
                     raise _FaultError(
-                        "logistic-unit" if kinds[3:] else "wrong-labels", *_taken(a, b)
+                        "changing-rate" if kinds[3:] else "wrong-labels", *_taken(a, b)
                     )
         # Our weights are floats, but its own may be whole numbers.
         for turn, row in zip(self._free[0].turns, self._rows or (), strict=False):
@@ -187,8 +187,9 @@ class _Steps:
 
     def _check_not_batch(self) -> None:
         """Each row is wrong under w or under −w, so batch steps from the two have one sum."""
-        large = self._pairs[_SIZES.count(1) * self._site.is_late :]
-        firsts = [(a.steps[0], b.steps[0]) for a, b in large if a.steps and b.steps]
+        # A weight of 0 would make ties, which are wrong under both or neither.
+        pairs = [(a, b) for a, b in self._pairs if a.turns and all(a.turns[0].weights)]
+        firsts = [(a.steps[0], b.steps[0]) for a, b in pairs if a.steps and b.steps]
         sums, size = [add(*each) for each in firsts], max(_SIZES) << PLACES
         agreeing = max((sum(is_same(a, b, size) for b in sums) for a in sums), default=0)
         kinds = {tuple(n >> PLACES - 20 for n in step) for each in firsts for step in each}

@@ -115,7 +115,7 @@ def strip_drawing(tree: ast.Module, roots: set[str], own: Collection[str]) -> No
     _Without(is_call).visit(tree)
     for scope, loaded in zip(scopes[::-1], first[::-1], strict=True):
         unused = set[str]()
-        while unused != (unused := loaded - _loaded(scope) - shared):
+        while unused != (unused := (loaded | roots) - _loaded(scope) - shared):
             _Without(partial(is_unused, unused)).visit(scope)
 
 

@@ -14,7 +14,7 @@ import numpy as np
 
 from verified_perceptron.oracle import probes
 from verified_perceptron.oracle.cases import Case, Crash, make_case, power_of_two
-from verified_perceptron.oracle.python.calls import SIGNS, ZERO_ONE, Call, calls
+from verified_perceptron.oracle.python.calls import SIGNS, ZERO_ONE, Call, Labels, calls
 from verified_perceptron.oracle.python.imposed import StuckError
 from verified_perceptron.oracle.python.layout import best_sighting, returned_layout
 from verified_perceptron.oracle.python.learners import PythonLearner
@@ -126,7 +126,8 @@ class Trials:
             return None
         best = max(found, key=self._rank)
         if not best.sighting.evidence.is_perfect:
-            others = self._labelled(best.call, (best.width or 3, best.height), ((1, 2), (2, 1)))
+            rarer = (1, 2), (2, 1), *self.learner.word_labels
+            others = self._labelled(best.call, (best.width or 3, best.height), rarer)
             best = next((each for each in others if _is_right(each)), best)
         wider = self._tried(best.call, 5, best.height) if best.width == 3 else None
         is_any = wider and wider.layout.names == best.layout.names
@@ -151,7 +152,7 @@ class Trials:
         )
 
     def _labelled(
-        self, call: Call, shape: Shape, labellings: tuple[tuple[int, int], ...]
+        self, call: Call, shape: Shape, labellings: tuple[Labels, ...]
     ) -> list[LearnerReading]:
         found = []
         for labels in labellings:
