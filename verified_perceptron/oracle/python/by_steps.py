@@ -69,12 +69,14 @@ def agreed(reports: Iterable[Report | None]) -> Report | None:
     return max(faults, key=lambda each: counts[each.likely], default=None)
 
 
-def by_calls(ways: Iterable[Begun], timeout: float) -> Report | None:
+def by_calls(ways: Iterable[Begun], timeout: float, may_relabel: bool) -> Report | None:
     """By calls that began to train, whatever became of the rows. A guess can show no fault."""
     due = time.monotonic() + timeout
     for learner, call, width, height in ways:
         case = tall_case(width, height)
-        labellings = dict.fromkeys([call.labels, *[SIGNS, ZERO_ONE] * (not call.own_labels)])
+        labellings = dict.fromkeys(
+            [call.labels, *[SIGNS, ZERO_ONE] * (may_relabel and not call.own_labels)]
+        )
         calls = (replace(call, labels=labels) for labels in labellings)
         trains = ((partial(compiled(learner, each), case), str(each)) for each in calls)
         report = agreed(steps_report(*each, due) for each in trains)

@@ -134,6 +134,14 @@ class Definitions:
         failed = (name for name in self.failures if name not in self.names)
         return next((n for n in failed if any(map(self.learns, self.functions.get(n, ())))), None)
 
+    def never_sets(self, error: str) -> bool:
+        """Whether the error is of an attribute of its own class that no line of it sets."""
+        found = re.search(r"'(\w+)' object has no attribute '(\w+)'$", error)
+        is_own = found and found[1] in self.functions and not self._siblings
+        return bool(
+            is_own and found and not re.search(rf"\.{found[2]}\b.*[^=]= ", self.source.text)
+        )
+
     def first_names(self) -> dict[str, Any]:
         """The globals with which the file begins."""
         names = {"__name__": self.module.__name__, "__file__": self.source.path}

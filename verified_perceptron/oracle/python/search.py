@@ -7,7 +7,6 @@ from contextlib import nullcontext, suppress
 from dataclasses import replace
 from itertools import islice
 
-from verified_perceptron.oracle.diagnose import Likely
 from verified_perceptron.oracle.fault_reporter import LEAK
 from verified_perceptron.oracle.judge import Plan
 from verified_perceptron.oracle.other_learners import OTHER_LEARNERS
@@ -21,6 +20,7 @@ from verified_perceptron.oracle.python.learners import TRAINS, VARIANT, PythonLe
 from verified_perceptron.oracle.python.own_run import OwnRun
 from verified_perceptron.oracle.python.roles import last_word, role_of
 from verified_perceptron.oracle.python.stand_ins import stand_ins
+from verified_perceptron.oracle.python.step_rule import NAMED_MARGIN
 from verified_perceptron.oracle.python.subject import HEADER, LearnerReading
 from verified_perceptron.oracle.python.syntax import DEFINITIONS, name_of
 from verified_perceptron.oracle.python.trials import Begun, Trials
@@ -72,28 +72,44 @@ class Search:
 
     def _by_steps(self, report: Report, own_run: OwnRun | None) -> Report:
         """The report again, unless it is open or may come from a wrong reading."""
-        is_sure = all(_shows_fault(each, report.likely) for each in self._readings)
         is_fault = report.verdict == Verdict.FAULT
-        if report.is_right or (is_fault and is_sure) or _SEVERAL in report.summary:
+        if report.is_right or _SEVERAL in report.summary or (is_fault and self._is_known(report)):
             return report
         other = own_run.on_any_data if own_run else None
-        if other is None or other.verdict == Verdict.CRASHED:
+        if other is None and not _OWN_ERROR.match(report.summary):
             with suppress(StuckError):
-                found = by_calls(islice(self._begun(), _MOST_CALLS), self._plan.timeout)
-                other = other if found is None else found
-        if other is None and is_fault:
-            summary = "it is no perceptron as it was read, but its steps did not bear that out"
-            other = Report(Verdict.INCONCLUSIVE, summary, called=report.called)
-        if other is None or (is_fault and other.verdict == Verdict.FAULT):
-            return report
-        if report.verdict == Verdict.CRASHED:
+                ways = islice(self._begun(), 1 if is_fault else _MOST_CALLS)
+                other = by_calls(ways, self._plan.timeout, may_relabel=not is_fault)
+        if is_fault:
+            other = self._against_fault(report, other)
+        elif report.verdict == Verdict.CRASHED and other is not None:
             is_judged = other.verdict == Verdict.FAULT or other.is_right
-            return other if is_judged and NOT_ENDED not in other.notes else report
-        if other.is_right and self._plan.demanded.settled():
+            other = other if is_judged and NOT_ENDED not in other.notes else None
+        if other is not None and other.is_right and self._plan.demanded.settled():
             summary = "its steps are right, but only an adapter can show its convention"
             other = Report(Verdict.INCONCLUSIVE, summary, called=other.called)
-        is_open = other.verdict == Verdict.INCONCLUSIVE
-        return replace(other, adapter=report.adapter or TEMPLATE) if is_open else other
+        if other is not None and other.verdict == Verdict.INCONCLUSIVE:
+            return replace(other, adapter=report.adapter or TEMPLATE)
+        return report if other is None else other
+
+    def _is_known(self, report: Report) -> bool:
+        """Whether the fault is of a kind that no wrong reading would give."""
+        if report.likely is LEAK:
+            return all(each.call.name != "script" for each in self._readings)
+        return report.likely is not None and report.likely.name != "updates-when-right"
+
+    def _against_fault(self, report: Report, by_steps: Report | None) -> Report | None:
+        """What takes the place of a fault of no known kind. The suite finds more than steps do."""
+        if by_steps is not None and by_steps.verdict == Verdict.FAULT:
+            return None
+        if (
+            all(r.sighting.evidence.is_perfect and not r.call.column for r in self._readings)
+            and report.likely is not LEAK
+        ):
+            return by_steps if by_steps and NAMED_MARGIN in by_steps.summary else None
+        summary = "it is no perceptron as it was read, but its steps did not bear that out"
+        open_report = Report(Verdict.INCONCLUSIVE, summary, called=report.called)
+        return open_report if by_steps is None else by_steps
 
     def _begun(self) -> Iterator[Begun]:
         """The calls most likely to be right first."""
@@ -172,6 +188,9 @@ class Search:
                 errors = _OWN_ERROR, *[_NO_LONGER_ALLOWED] * (not trials.ran)
                 inside = [each for each in trials.crashes if '  File "' in each.stderr]
                 own = [each for error in errors for each in inside if error.match(each.message)]
+                own += [
+                    each for each in inside if self._file and self._file.never_sets(each.message)
+                ]
                 if own:
                     return Report(Verdict.CRASHED, own[0].message, stderr=own[0].stderr)
                 if found:
@@ -204,13 +223,6 @@ class Search:
         summary = f"no way was found to call {first} and get one weight for each feature"
         stderr = "".join(each.stderr for each in self._trials[first].crashes[:1])
         return Report(Verdict.INCONCLUSIVE, summary, stderr=stderr, adapter=TEMPLATE)
-
-
-def _shows_fault(reading: LearnerReading, likely: Likely | None) -> bool:
-    """Whether a fault that is found by this reading is sure to be the learner's."""
-    if likely is not None and likely.name != "updates-when-right":
-        return likely is not LEAK or reading.call.name != "script"
-    return reading.sighting.evidence.is_perfect and not reading.call.column
 
 
 def _is_whole(reading: LearnerReading) -> bool:

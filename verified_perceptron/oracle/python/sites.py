@@ -1,6 +1,7 @@
 """Which loop visits the rows and which variables are the weights, by imposing values on them."""
 
 import time
+import traceback
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
@@ -33,10 +34,14 @@ def find_site(train: Callable[[], object], due: float) -> Site | Crash | None:
     """The innermost loop that updates whole rows. If there is none, any error that it raises."""
     seen, turns, enough = Survey(), Counter[Loop](), time.monotonic() + _SURVEY_SECONDS
 
+    callers: dict[Loop, set[str]] = {}
+
     def see(frame: FrameType, event: str, _: object) -> None:
         if event == "line" and frame.f_lineno in _heads(frame.f_code):
             loop = frame.f_code.co_filename, frame.f_code.co_name, frame.f_lineno
             turns[loop] += 1
+            if turns[loop] == 1:
+                callers[loop] = {f.f_code.co_name for f, _ in traceback.walk_stack(frame)}
             if turns[loop] <= _LOOKS:
                 seen.setdefault(loop, []).append(visible(frame, WIDEST))
             elif turns[loop] > _MOST_TURNS or time.monotonic() > enough:
@@ -49,8 +54,8 @@ def find_site(train: Callable[[], object], due: float) -> Site | Crash | None:
     outcome = attempt_by(surveyed, due)
     loops, late = [loop for loop, _ in turns.most_common()], list[Site]()
     for at, loop in enumerate(loops):
-        looks = seen[loop]
-        site = Site(train, due, loop, looks[len(looks) > 1], {}, tuple(loops[at + 1 :]))
+        looks, outer = seen[loop], tuple(e for e in loops[at + 1 :] if e[1] in callers[loop])
+        site = Site(train, due, loop, looks[len(looks) > 1], {}, outer)
         ranked = sorted(site.variables, key=partial(_likeness, looks=looks), reverse=True)
         names = [n for n in ranked if any(_likeness(n, looks)) or site.variables[n][1:]]
         names = [name for name in names if _is_vector(name, looks)]

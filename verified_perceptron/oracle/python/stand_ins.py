@@ -32,7 +32,7 @@ _IS_CLASS = re.compile(r"(?i)class|label|target|species|variety|diagnos|outcome|
 
 @dataclass
 class StandIn:
-    """A table of this `width`. Labels that are words stand in one column only."""
+    """A table of this `width`, with these `labels` in its column `label_at`."""
 
     source: Source
     labels: tuple[Any, Any]
@@ -81,13 +81,14 @@ class StandIn:
         return (0, 1) if isinstance(self.labels[0], str) else self.labels
 
     def _rows(self, width: int, label_at: int) -> list[list[Any]]:
-        """The first and the last column are the class, so that it is separable."""
+        """The first feature separates the classes."""
+        draw, rows = random.Random(0), []
         # If no word is the file's, all rows are of one class. Positive cells let that be seen.
-        draw, rows, least = random.Random(0), [], 1 if isinstance(self.labels[0], str) else -9
+        middle = 10 * isinstance(self.labels[0], str)
         for at in range(_HEIGHT):
-            cell = self._cells[at % 2]
-            rows.append([cell, *(draw.randint(least, 9) for _ in range(width - 2)), cell])
-            rows[-1][label_at] = self.labels[at % 2]
+            first = middle + draw.randint(1, 9) * (1 if at % 2 else -1)
+            rows.append([first, *(middle + draw.randint(-9, 9) for _ in range(width - 2))])
+            rows[-1].insert(label_at % width, self.labels[at % 2])
         return rows
 
     def _text(self, separator: str | None, header: bool = False) -> io.StringIO:
@@ -177,4 +178,5 @@ def stand_ins(source: Source) -> Iterator[list[StandIn]]:
     if words:
         labels = words[0], [*words, "other"][1]
         yield [StandIn(source, labels, n, at) for at, n in product((-1, 0), widths)]
-    yield [StandIn(source, labels, n) for n, labels in product(widths, ((0, 1), (-1, 1)))]
+    ways = product((-1, 0), widths, ((0, 1), (-1, 1)))
+    yield [StandIn(source, labels, n, at) for at, n, labels in ways]

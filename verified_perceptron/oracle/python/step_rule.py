@@ -27,6 +27,7 @@ from verified_perceptron.oracle.python.decisions import (
     is_same,
     is_steady,
     out_of_order,
+    shown,
 )
 from verified_perceptron.oracle.python.imposed import PLACES, TURNS, Run, Site, Turn, assignment
 from verified_perceptron.oracle.python.roles import is_named, last_word
@@ -34,6 +35,7 @@ from verified_perceptron.oracle.python.watch import Floats
 from verified_perceptron.oracle.report import SourceLine
 
 _SIZES, _TINY, _LONG, _LONGEST_PASS = (1, 16, 1, 16, 1, 256) * 3, 2**-30, 400, 2000
+NAMED_MARGIN = "it corrects just those rows that are within its margin"
 # Each fault, with what its line does and its description.
 _FAULTS = {
     "wrong-step": ("weights", "its step does not move the score of a wrong row as it should"),
@@ -63,8 +65,8 @@ class Finding(NamedTuple):
 
 
 class _FaultError(Exception):
-    def __init__(self, name: str, *shown: object, start: Floats | None = None) -> None:
-        self.name, self.text, self.start = name, ", but ".join(map(str, shown)), start
+    def __init__(self, name: str, *seen: object, start: Floats | None = None) -> None:
+        self.name, self.text, self.start = name, ", but ".join(map(str, seen)), start
 
 
 def step_finding(site: Site) -> Finding | None:
@@ -159,14 +161,12 @@ class _Steps:
             kept = tuple(w * bool(c) for w, c in zip(one.weights, change, strict=True))
             runs = [self._held(self.small, size / _TINY) for size in (1, 2, 64, 1024)]
             pairs = zip(runs[0].turns, runs[1].turns, strict=False)
-            shown = _taken(*next((p for p in pairs if p[0].step != p[1].step), (one, other)))
+            seen = _taken(*next((p for p in pairs if p[0].step != p[1].step), (one, other)))
             if is_along(change, kept, 6) and not is_along(change, one.step, 6):
                 is_bias = not any(change[:-1]) and len(self._site.sizes) > 1
-                raise _FaultError("bias-assigned" if is_bias else "weights-lost", *shown)
+                raise _FaultError("bias-assigned" if is_bias else "weights-lost", *seen)
             far, farther = (max((dot(s, s) for s in r.steps), default=0) for r in runs[2:])
-            raise _FaultError(
-                "least-squares" if farther > 16 * far > 0 else "logistic-unit", *shown
-            )
+            raise _FaultError("least-squares" if farther > 16 * far > 0 else "logistic-unit", *seen)
 
     def _check_one_step_for_each_row(self) -> None:
         """Or half of it, where a sign has three values."""
@@ -187,14 +187,14 @@ class _Steps:
 
     def _check_not_batch(self) -> None:
         """Each row is wrong under w or under −w, so batch steps from the two have one sum."""
-        # A weight of 0 would make ties, which are wrong under both or neither.
-        pairs = [(a, b) for a, b in self._pairs if a.turns and all(a.turns[0].weights)]
-        firsts = [(a.steps[0], b.steps[0]) for a, b in pairs if a.steps and b.steps]
-        sums, size = [add(*each) for each in firsts], max(_SIZES) << PLACES
-        agreeing = max((sum(is_same(a, b, size) for b in sums) for a in sums), default=0)
-        kinds = {tuple(n >> PLACES - 20 for n in step) for each in firsts for step in each}
-        if 4 * agreeing >= 3 * len(sums) and len(kinds) > 2:
-            raise _FaultError("batch-update", "each step is the sum over all the wrong rows")
+        moved = [(a, b) for a, b in self._pairs if a.steps and b.steps]
+        # A weight of 0 may make ties, which are wrong under both or neither.
+        for pairs in (moved, [(a, b) for a, b in moved if all(a.turns[0].weights)]):
+            sums, size = [add(a.steps[0], b.steps[0]) for a, b in pairs], max(_SIZES) << PLACES
+            agreeing = max((sum(is_same(a, b, size) for b in sums) for a in sums), default=0)
+            kinds = {shown(run.steps[0]) for pair in pairs for run in pair}
+            if 4 * agreeing >= 3 * len(sums) and len(kinds) > 2:
+                raise _FaultError("batch-update", "each step is the sum over all the wrong rows")
 
     def _rule(self) -> str | None:
         """Which rows it corrects, in words."""
@@ -240,21 +240,24 @@ class _Steps:
             runs = (site.held(tuple(n * w for w in self.small), 9).turns for n in (1, -1))
             is_other = len(values) == 1 and name not in site.sizes
             if is_other and any(any(a.step) != any(b.step) for a, b in zip(*runs, strict=False)):
-                return f"it corrects just those rows that are within its margin, `{name}`"
+                return f"{NAMED_MARGIN}, `{name}`"
         if self._is_one_way:  # with rows of one class, a margin is a threshold
             return "it corrects just the wrong rows, with a fixed threshold"
         raise _FaultError("updates-when-right", max(made, key=attrgetter("excess")))
 
     def _has_one_class(self) -> bool:
         """Whether its rows were all of one class. It is a fault if others were left alone."""
-        if not self._is_one_way:
-            return False
+        columns = ([step[j] for step in self._steps] for j in self._ends)
+        biases = [min(column) * max(column) > 0 for column in columns if is_steady(column)]
+        is_one_sided = bool(biases) and all(biases)
         turns = zip(self._rows or (), self._tiny[0].turns, strict=False)
         inside = [row is not None for row, turn in turns if turn.is_inside]
-        if 5 * sum(inside) < 3 * len(inside):
-            raise _FaultError("one-class", "each weight only ever moves one way")
-        has_bias = any(is_steady(step[j] for step in self._steps) for j in self._ends)
-        return has_bias and not all(is_along(self._steps[0], step) for step in self._steps)
+        is_idle = 5 * sum(inside) < 3 * len(inside)
+        if is_idle and (is_one_sided or self._is_one_way):
+            raise _FaultError("one-class", "it passes over many rows whatever the weights")
+        return is_idle or (
+            is_one_sided and not all(is_along(self._steps[0], s) for s in self._steps)
+        )
 
     def _check_start_and_rate(self) -> None:
         own = self._free[0]
