@@ -52,7 +52,7 @@ def steps_report(train: Callable[[], object], how: str, due: float) -> Report | 
 
 def _off_by_one(site: Site) -> str | None:
     """The head of such a loop. What it should run through is not known, so this is a doubt."""
-    heads = (linecache.getline(file, line).strip() for file, _, line in (site.loop, *site.outer))
+    heads = (linecache.getline(file, line).strip() for file, _, line in (site.loop, *site.passes))
     return next(filter(_OFF_BY_ONE.search, heads), None)
 
 

@@ -131,7 +131,7 @@ class Definitions:
     @property
     def undefined_learner(self) -> str | None:
         """A class or a function that may learn, but whose definition raised an error."""
-        failed = (name for name in self.failures if name not in self.names)
+        failed = (n for n in self.failures if n not in self.names and "*" not in self.skipped)
         return next((n for n in failed if any(map(self.learns, self.functions.get(n, ())))), None)
 
     def never_sets(self, error: str) -> bool:

@@ -78,7 +78,7 @@ class Site:
     loop: Loop
     variables: Variables
     sizes: Mapping[str, int]
-    outer: tuple[Loop, ...] = ()  # the loops that turn less often
+    passes: tuple[Loop, ...] = ()  # the other loops that may go through passes or rows
     early_step: Floats = ()  # its first, if each is chosen before the turn that takes it
     zeroed: tuple[str, ...] = ()  # other variables, to set to 0
     traces_all: bool = False

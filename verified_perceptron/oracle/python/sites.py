@@ -1,5 +1,7 @@
 """Which loop visits the rows and which variables are the weights, by imposing values on them."""
 
+import linecache
+import re
 import time
 import traceback
 from collections import Counter
@@ -27,6 +29,7 @@ from verified_perceptron.oracle.python.watch import (
     visible,
 )
 
+_OVER_ROWS = re.compile(r"len\(\w*(points|set|samples|examples)\)")
 _LOOKS, _MOST_TURNS, _SURVEY_SECONDS, _MOST_VARIABLES = 40, 5000, 1, 14
 
 
@@ -54,8 +57,10 @@ def find_site(train: Callable[[], object], due: float) -> Site | Crash | None:
     outcome = attempt_by(surveyed, due)
     loops, late = [loop for loop, _ in turns.most_common()], list[Site]()
     for at, loop in enumerate(loops):
-        looks, outer = seen[loop], tuple(e for e in loops[at + 1 :] if e[1] in callers[loop])
-        site = Site(train, due, loop, looks[len(looks) > 1], {}, outer)
+        outer = (each for each in loops[at + 1 :] if each[1] in callers[loop])
+        searches = (e for e in loops if _OVER_ROWS.search(linecache.getline(e[0], e[2])))
+        looks = seen[loop]
+        site = Site(train, due, loop, looks[len(looks) > 1], {}, (*outer, *searches))
         ranked = sorted(site.variables, key=partial(_likeness, looks=looks), reverse=True)
         names = [n for n in ranked if any(_likeness(n, looks)) or site.variables[n][1:]]
         names = [name for name in names if _is_vector(name, looks)]

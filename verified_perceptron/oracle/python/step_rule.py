@@ -10,7 +10,7 @@ import re
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
-from itertools import combinations, groupby, pairwise, zip_longest
+from itertools import chain, combinations, groupby, pairwise, takewhile, zip_longest
 from operator import attrgetter, eq, sub
 from typing import NamedTuple
 
@@ -34,7 +34,7 @@ from verified_perceptron.oracle.python.roles import is_named, last_word
 from verified_perceptron.oracle.python.watch import Floats
 from verified_perceptron.oracle.report import SourceLine
 
-_SIZES, _TINY, _LONG, _LONGEST_PASS = (1, 16, 1, 16, 1, 256) * 3, 2**-30, 400, 2000
+_SIZES, _TINY, _LONG, _LONGEST_PASS = (1, 16, 1, 16, 1, 256) * 3, 2**-30, 400, 10_000
 NAMED_MARGIN = "it corrects just those rows that are within its margin"
 # Each fault, with what its line does and its description.
 _FAULTS = {
@@ -190,10 +190,10 @@ class _Steps:
         moved = [(a, b) for a, b in self._pairs if a.steps and b.steps]
         # A weight of 0 may make ties, which are wrong under both or neither.
         for pairs in (moved, [(a, b) for a, b in moved if all(a.turns[0].weights)]):
-            sums, size = [add(a.steps[0], b.steps[0]) for a, b in pairs], max(_SIZES) << PLACES
-            agreeing = max((sum(is_same(a, b, size) for b in sums) for a in sums), default=0)
-            kinds = {shown(run.steps[0]) for pair in pairs for run in pair}
-            if 4 * agreeing >= 3 * len(sums) and len(kinds) > 2:
+            firsts, size = [(a.steps[0], b.steps[0]) for a, b in pairs], max(_SIZES) << PLACES
+            groups = ([p for p in firsts if is_same(add(*p), add(*q), size)] for q in firsts)
+            agreeing = max(groups, key=len, default=[])
+            if 4 * len(agreeing) >= 3 * len(pairs) and len({*map(shown, chain(*agreeing))}) > 2:
                 raise _FaultError("batch-update", "each step is the sum over all the wrong rows")
 
     def _rule(self) -> str | None:
@@ -290,12 +290,14 @@ class _Steps:
         first = site.held(weights, TURNS)
         if all(turn.is_inside for turn in first.turns):
             first = site.held(weights, _LONGEST_PASS)
-        height = next((at for at, turn in enumerate(first.turns) if not turn.is_inside), TURNS)
+        height = len([*takewhile(attrgetter("is_inside"), first.turns)])
+        if height == _LONGEST_PASS or not height:
+            return
         second = site.held(tuple(-each for each in weights), height)
         both = zip(first.turns[:height], second.turns, strict=False)
         rows = [floats(add(one.step, other.step)) for one, other in both]
 
-        def run_with(*mistakes: int) -> Run:
+        def run_with(mistakes: set[int]) -> Run:
             def weights_at(at: int) -> Floats:
                 row = rows[at] if at < len(rows) and any(rows[at]) else weights
                 size = max(map(abs, row)) / (-16 if at in mistakes else 16)
@@ -303,13 +305,17 @@ class _Steps:
 
             return site.run(weights_at, height + 9)
 
-        clean, seen = run_with(), [at for at, row in enumerate(rows) if any(row)]
-        if clean.steps or not (clean.end and run_with(*seen).turns[len(clean.turns) :]):
+        clean, seen = run_with(set()), [at for at, row in enumerate(rows) if any(row)]
+        if (
+            not seen
+            or clean.steps
+            or not (clean.end and run_with(set(seen)).turns[len(clean.turns) :])
+        ):
             return
         # Rows of both classes, whether the classes alternate or come one after the other.
         some = list(dict.fromkeys([*seen[:3], seen[len(seen) // 2], *seen[-2:]]))
         for mistakes in [*zip(some), *((some[0], at) for at in some[1:])]:
-            run = run_with(*mistakes)
+            run = run_with(set(mistakes))
             if run.end and run.steps and len(run.turns) == len(clean.turns):
                 count = "two mistakes" if run.steps[1:] else "a mistake"
                 raise _FaultError("stops-early", f"it stops after a pass with {count} in it")
