@@ -188,7 +188,22 @@ class Unit:
             slope = self.w[7] / 0
             (line,) = plt.plot([0, slope])
 """
+_BY_ARGUMENTS = """
+import sys
+import numpy as np
+if len(sys.argv) != 2:
+    sys.exit("name a gate")
+signed = [np.array([1.0, p, q]) for p in (0, 1) for q in (0, 1)]
+for at in range(3 if sys.argv[1] == "and" else 1):
+    signed[at] = signed[at] - 2 * signed[at]
+w = np.zeros(3)
+for _ in range(20):
+    for at in (0, 1, 2, 3):
+        if w @ signed[at] <= 0:
+            w = w + signed[at]
+"""
 SHAPES = {
+    "arguments, and a loop that only prepares the rows": (_BY_ARGUMENTS, True, "weights w"),
     "a call written out for each row": (_WRITTEN_OUT, True, "weights w"),
     "loop counters, and a margin with a name": (_DEAD_ZONE, True, "margin, `zone`"),
     "its own data, and a row picked before the loop": (_PICKED_BEFORE, True, "model.learn()"),

@@ -21,7 +21,7 @@ from verified_perceptron.oracle.python.syntax import DEFINITIONS, IMPORTS, name_
 from verified_perceptron.oracle.report import Report, Verdict
 
 # Errors that come of this machine, and those that no made-up table could cause.
-_NOT_HERE = re.compile("FileNotFound|Import|Module|URL|OSError|no answer|EOF")
+_NOT_HERE = re.compile("FileNotFound|Import|Module|URL|OSError|SystemExit|EOF")
 _WHATEVER_THE_DATA = re.compile(
     r"it raised (NameError|(Attribute|Type)Error(?!.*(str|None))|.*setting an array)"
 )

@@ -15,8 +15,8 @@ from typing import Any
 from verified_perceptron.kernel.vectors import Vector, add
 from verified_perceptron.oracle.cases import Crash
 from verified_perceptron.oracle.python.decisions import floats
-from verified_perceptron.oracle.python.imposed import PLACES, WIDEST, Site, attempt_by
-from verified_perceptron.oracle.python.roles import is_named
+from verified_perceptron.oracle.python.imposed import PLACES, WIDEST, Site, Turn, attempt_by
+from verified_perceptron.oracle.python.roles import is_named, last_word, role_of
 from verified_perceptron.oracle.python.watch import (
     Enough,
     Floats,
@@ -63,7 +63,7 @@ def find_site(train: Callable[[], object], due: float) -> Site | Crash | None:
         site = Site(train, due, loop, looks[len(looks) > 1], {}, (*outer, *searches))
         ranked = sorted(site.variables, key=partial(_likeness, looks=looks), reverse=True)
         names = [n for n in ranked if any(_likeness(n, looks)) or site.variables[n][1:]]
-        names = [name for name in names if _is_vector(name, looks)]
+        names = [n for n in names if _is_vector(n, looks) and not _is_data(n)]
         site = replace(site, sizes=_weights(site, names[:_MOST_VARIABLES]))
         longest, *others = [*site.sizes.values(), 0]
         if longest + sum(others) < 2 or max(others, default=0) > 1:
@@ -94,6 +94,10 @@ def _is_vector(name: str, looks: list[Variables]) -> bool:
     return is_growing if whole != name else not (is_growing or f"{name}[-1]" in looks[-1])
 
 
+def _is_data(name: str) -> bool:
+    return role_of(last_word(name)) in ("rows", "labels")
+
+
 def _is_named(name: str) -> bool:
     return is_named(name, "weights", "weight", "bias", "threshold")
 
@@ -110,6 +114,8 @@ def _weights(site: Site, names: list[str]) -> dict[str, int]:
         runs = [one.held(_spread(one.sizes[name], sign), turns=60).turns for sign in (1, -1)]
         turns = [(a, b) for a, b in zip(*runs, strict=False) if any(a.step) or any(b.step)]
         turns = [(a, b) for a, b in turns if all(_gaps(add(*a[:2]), add(*b[:2])))]
+        # A table that is being negated or centred does not keep the side that it was put on.
+        turns = [(a, b) for a, b in turns if _is_named(name) or _keeps_side(a, b)]
         is_scored = any(any(_gaps(a.step, b.step)) for a, b in turns)
         is_alias = any(runs == others for _, others in kept.values())
         if turns and (is_scored or _is_named(name)) and not is_alias:
@@ -123,6 +129,11 @@ def _weights(site: Site, names: list[str]) -> dict[str, int]:
     named = [name for name in sizes if sizes[name] > 1 and is_named(name, "weights")]
     sizes = {n: size for n, size in sizes.items() if size == 1 or len(named) != 1 or n in named}
     return dict(sorted(sizes.items(), key=lambda each: (-each[1], is_named(each[0], "bias"))))
+
+
+def _keeps_side(a: Turn, b: Turn) -> bool:
+    ends = zip(add(a.weights, a.step), add(b.weights, b.step), a.weights, strict=True)
+    return all((one - other) * weight > 0 for one, other, weight in ends)
 
 
 def _gaps(a: Vector, b: Vector) -> list[int]:

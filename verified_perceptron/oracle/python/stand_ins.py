@@ -1,4 +1,4 @@
-"""What a file gets in place of data files that are absent, and of answers typed at a prompt."""
+"""What a file gets in place of data files that are absent, of arguments and of typed answers."""
 
 import ast
 import builtins
@@ -56,9 +56,16 @@ class StandIn:
                 stack.enter_context(patch.object(module, name, reader))
             for name in ("input", "raw_input"):
                 stack.enter_context(patch.object(builtins, name, self._answer, create=True))
-            arguments = ["3"] * 6 * ("argv[" in self.source.text)
-            stack.enter_context(patch.object(sys, "argv", [self.source.path, *arguments]))
+            stack.enter_context(patch.object(sys, "argv", [self.source.path, *self._arguments]))
             yield
+
+    @cached_property
+    def _arguments(self) -> list[str]:
+        """As many as it asks for. Each serves as a file's name, and as a mode or a number."""
+        counts = re.findall(r"argv\) [!=]= (\d)", self.source.text)
+        count = int(counts[0]) - 1 if counts else 6 * ("argv[" in self.source.text)
+        self.is_used |= bool(count) or "parse_args(" in self.source.text
+        return [self.labels[0] if isinstance(self.labels[0], str) else "3"] * count
 
     def _if_absent(self, real: Any, stand_in: Callable[..., Any]) -> Callable[..., Any]:
         def read(*given: Any, **options: Any) -> Any:
