@@ -20,7 +20,7 @@ from verified_perceptron.oracle.python.stand_ins import StandIn, stand_ins
 from verified_perceptron.oracle.python.syntax import DEFINITIONS, IMPORTS, name_of
 from verified_perceptron.oracle.report import Report, Verdict
 
-# Errors that come of this machine, and those that no made-up table could cause.
+# Errors that come of what is absent or made up, and those that no made-up table could cause.
 _NOT_HERE = re.compile("FileNotFound|Import|Module|URL|OSError|SystemExit|EOF")
 _WHATEVER_THE_DATA = re.compile(
     r"it raised (NameError|(Attribute|Type)Error(?!.*(str|None))|.*setting an array)"
@@ -112,7 +112,11 @@ class _Program:
     def _judged(self, statement: ast.stmt, code: CodeType) -> Report | None:
         # Weights may be imposed on any variable, so each run starts from a copy of them all.
         kept = copy.deepcopy(
-            {n: value for n, value in self._names.items() if n[:2] != "__" and _is_data(value)}
+            {
+                n: value
+                for n, value in self._names.items()
+                if n[:2] != "__" and _can_be_copied(value)
+            }
         )
         how = f"as its own file runs it, by `{ast.unparse(statement).splitlines()[0][:60]}`"
         train = partial(self._run, code, kept)
@@ -138,8 +142,8 @@ class _Program:
             exec(code, self._names)
 
 
-def _is_data(value: object) -> bool:
-    """Whether it can be copied, as a module or an open file cannot."""
+def _can_be_copied(value: object) -> bool:
+    """A module or an open file cannot."""
     try:
         copy.deepcopy(value)
     except Exception:

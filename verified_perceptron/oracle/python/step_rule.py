@@ -87,6 +87,7 @@ class _Steps:
         self._site, self._draw = site, random.Random(0)
         self._length = sum(site.sizes.values())
         self._ends = self._length - 1, 0  # where a bias may be
+        self._ends_when_clean = False
         self.small = self._weights(_TINY)
         self._tiny = self._held(self.small), self._held(self.small, -1)
 
@@ -104,7 +105,7 @@ class _Steps:
         self._check_start_and_rate()
         if not any(is_named(name, "tolerance", "patience") for name in self._site.variables):
             self._check_stop()
-        return Finding(text, ends=any(run.end for run in self._free))
+        return Finding(text, ends=self._ends_when_clean or any(run.end for run in self._free))
 
     def _weights(self, size: float, without: int | None = None) -> Floats:
         """Of mixed sizes, so that each weight is at times the one that decides."""
@@ -162,7 +163,8 @@ class _Steps:
             runs = [self._held(self.small, size / _TINY) for size in (1, 2, 64, 1024)]
             pairs = zip(runs[0].turns, runs[1].turns, strict=False)
             seen = _taken(*next((p for p in pairs if p[0].step != p[1].step), (one, other)))
-            if is_along(change, kept, 6) and not is_along(change, one.step, 6):
+            is_along_row = is_along(change, one.step, 6) and sum(map(bool, change)) < 2
+            if is_along(change, kept, 6) and not is_along_row:
                 is_bias = not any(change[:-1]) and len(self._site.sizes) > 1
                 raise _FaultError("bias-assigned" if is_bias else "weights-lost", *seen)
             far, farther = (max((dot(s, s) for s in r.steps), default=0) for r in runs[2:])
@@ -306,19 +308,17 @@ class _Steps:
             return site.run(weights_at, height + 9)
 
         clean, seen = run_with(set()), [at for at, row in enumerate(rows) if any(row)]
-        if (
-            not seen
-            or clean.steps
-            or not (clean.end and run_with(set(seen)).turns[len(clean.turns) :])
-        ):
+        self._ends_when_clean = clean.end is not None
+        if not seen or clean.steps or not clean.end:
             return
         # Rows of both classes, whether the classes alternate or come one after the other.
         some = list(dict.fromkeys([*seen[:3], seen[len(seen) // 2], *seen[-2:]]))
-        for mistakes in [*zip(some), *((some[0], at) for at in some[1:])]:
-            run = run_with(set(mistakes))
+        choices = [*zip(some), *((some[0], at) for at in some[1:]), seen]
+        runs = [run_with(set(mistakes)) for mistakes in choices]
+        may_go_on = any(run.turns[len(clean.turns) :] for run in runs)
+        for run in runs if may_go_on else ():
             if run.end and run.steps and len(run.turns) == len(clean.turns):
-                count = "two mistakes" if run.steps[1:] else "a mistake"
-                raise _FaultError("stops-early", f"it stops after a pass with {count} in it")
+                raise _FaultError("stops-early", "it stops after a pass in which it had to update")
 
 
 def _settled(run: Run) -> Run:
@@ -340,7 +340,7 @@ def _line(site: Site, kind: str, fault: _FaultError, small: Floats) -> SourceLin
     texts = {place: linecache.getline(*place).strip() for run in runs for place in run.lines}
     updates = [place for place in texts if assignment(*place, "|".join(words)) == "update"]
     others = [p for p in texts if p not in updates and not texts[p].startswith(("for", "print"))]
-    breaks = [a for a, b in pairwise(runs[0].lines) if re.match("break|return", texts[b])]
+    breaks = [p for p in texts if "break" in linecache.getline(p[0], p[1] + 1) + texts[p]]
     scores = [place for place in others if re.search(rf"\b_*{words[0]}_*\b", texts[place])]
     after = others[others.index(scores[0]) :] if scores else others
     found = {
