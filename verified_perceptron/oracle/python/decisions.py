@@ -7,13 +7,13 @@ from math import ldexp
 from typing import NamedTuple
 
 from verified_perceptron.kernel.vectors import Vector, dot
-from verified_perceptron.oracle.python.imposed import PLACES, Run
+from verified_perceptron.oracle.python.imposed import PLACES, ImposedRun
 
 # How many bits two steps share if only float64 parts them, and if float32 may.
 _FINE, _COARSE = 44, 16
 
 
-class Decision(NamedTuple):
+class StepChoice(NamedTuple):
     """At this turn and these weights, it took or passed over this step."""
 
     at: int
@@ -37,23 +37,23 @@ class Decision(NamedTuple):
 
 
 def decisions_in(
-    run: Run, rows: Sequence[Vector | None] | None, steps: list[Vector]
-) -> list[Decision]:
+    run: ImposedRun, rows: Sequence[Vector | None] | None, steps: list[Vector]
+) -> list[StepChoice]:
     """With no fixed order of `rows`, a step is surely passed over only by a run that takes none."""
     if rows is not None:
         visits = enumerate(zip(run.turns, rows, strict=False))
-        return [Decision(at, t.weights, row, any(t.step)) for at, (t, row) in visits if row]
+        return [StepChoice(at, t.weights, row, any(t.step)) for at, (t, row) in visits if row]
     if run.end and run.turns[1:] and not run.steps:
-        return [Decision(0, run.turns[0].weights, step, False) for step in steps]
-    return [Decision(at, *turn[:2], True) for at, turn in enumerate(run.turns) if any(turn.step)]
+        return [StepChoice(0, run.turns[0].weights, step, False) for step in steps]
+    return [StepChoice(at, *turn[:2], True) for at, turn in enumerate(run.turns) if any(turn.step)]
 
 
-def first_wrong(decisions: Iterable[Decision]) -> Decision | None:
+def first_wrong(decisions: Iterable[StepChoice]) -> StepChoice | None:
     """The first that the sign of its score does not call for."""
     return next((each for each in decisions if each.excess > 0), None)
 
 
-def bias_scales(decisions: Iterable[Decision], j: int) -> tuple[Fraction, Fraction]:
+def bias_scales(decisions: Iterable[StepChoice], j: int) -> tuple[Fraction, Fraction]:
     """The range of factors on term j of the score that explain each decision."""
     low, high = Fraction(2, 2**_COARSE), Fraction(2**_COARSE)
     for each in decisions:
@@ -68,7 +68,7 @@ def bias_scales(decisions: Iterable[Decision], j: int) -> tuple[Fraction, Fracti
     return low, high
 
 
-def out_of_order(visit: list[Decision]) -> tuple[Decision, Decision] | None:
+def out_of_order(visit: list[StepChoice]) -> tuple[StepChoice, StepChoice] | None:
     """Two on one row that no bound on the score could part, as a threshold or a margin is."""
     for passed, taken in pairwise(sorted(visit, key=lambda each: dot(each.weights, each.step))):
         gap = dot(taken.weights, taken.step) - dot(passed.weights, passed.step)

@@ -56,7 +56,7 @@ class StuckError(Exception):
 
 
 @dataclass
-class Run:
+class ImposedRun:
     """`end` has the last weights, if it ended by itself. `lines` has those that were traced."""
 
     turns: list[Turn] = field(default_factory=list)
@@ -83,17 +83,17 @@ class Site:
     zeroed: tuple[str, ...] = ()  # other variables, to set to 0
     traces_all: bool = False
 
-    def held(self, weights: Floats, turns: int = TURNS) -> Run:
+    def held(self, weights: Floats, turns: int = TURNS) -> ImposedRun:
         """The run with these weights at each turn or, if it chooses early, at its second."""
         if self.early_step:
             return self.started(tuple(map(sub, weights, self.early_step)), turns)
         return self.run(lambda _: weights, turns)
 
-    def started(self, weights: Floats | None, turns: int) -> Run:
+    def started(self, weights: Floats | None, turns: int) -> ImposedRun:
         """The run from these weights, or from its own."""
         return self.run(lambda at: None if at else weights, turns)
 
-    def run(self, weights_at: Callable[[int], Floats | None], turns: int) -> Run:
+    def run(self, weights_at: Callable[[int], Floats | None], turns: int) -> ImposedRun:
         """The run with these weights imposed at each turn, for at most so many."""
         watcher = _Watcher(self, weights_at, turns)
         is_ended = attempt_by(watcher.ends, self.due) is True
@@ -112,7 +112,7 @@ class _Watcher:
     def __init__(self, site: Site, weights_at: Callable[[int], Floats | None], turns: int) -> None:
         self._site, self._weights_at, self._turns = site, weights_at, turns
         self._words = "|".join(map(last_word, site.sizes))
-        self.run, self._starts = Run(), set[Place]()
+        self.run, self._starts = ImposedRun(), set[Place]()
         self._before: Vector | None = None
         self._calls, self._is_inside = 0, True
 

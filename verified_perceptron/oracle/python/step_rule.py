@@ -18,7 +18,7 @@ from verified_perceptron.kernel.vectors import Vector, add, dot
 from verified_perceptron.oracle.diagnose import Likely
 from verified_perceptron.oracle.other_learners import OTHER_LEARNERS
 from verified_perceptron.oracle.python.decisions import (
-    Decision,
+    StepChoice,
     bias_scales,
     decisions_in,
     first_wrong,
@@ -29,7 +29,14 @@ from verified_perceptron.oracle.python.decisions import (
     out_of_order,
     shown,
 )
-from verified_perceptron.oracle.python.imposed import PLACES, TURNS, Run, Site, Turn, assignment
+from verified_perceptron.oracle.python.imposed import (
+    PLACES,
+    TURNS,
+    ImposedRun,
+    Site,
+    Turn,
+    assignment,
+)
 from verified_perceptron.oracle.python.roles import is_named, last_word
 from verified_perceptron.oracle.python.watch import Floats
 from verified_perceptron.oracle.report import SourceLine
@@ -55,7 +62,7 @@ _FAULTS = {
 } | {each.name: ("weights", each.description) for each in OTHER_LEARNERS}
 
 
-class Finding(NamedTuple):
+class StepFinding(NamedTuple):
     """What a right learner is like or, with a `fault`, what shows that."""
 
     text: str
@@ -69,7 +76,7 @@ class _FaultError(Exception):
         self.name, self.text, self.start = name, ", but ".join(map(str, seen)), start
 
 
-def step_finding(site: Site) -> Finding | None:
+def step_finding(site: Site) -> StepFinding | None:
     """None if its steps leave it open."""
     steps = _Steps(site)
     try:
@@ -77,7 +84,7 @@ def step_finding(site: Site) -> Finding | None:
     except _FaultError as fault:
         kind, description = _FAULTS[fault.name]
         where = _line(replace(site, traces_all=True), kind, fault, steps.small)
-        return Finding(fault.text, Likely(fault.name, description), where)
+        return StepFinding(fault.text, Likely(fault.name, description), where)
 
 
 class _Steps:
@@ -91,7 +98,7 @@ class _Steps:
         self.small = self._weights(_TINY)
         self._tiny = self._held(self.small), self._held(self.small, -1)
 
-    def finding(self) -> Finding | None:
+    def finding(self) -> StepFinding | None:
         self._check_size_makes_no_difference()
         if sum(map(bool, self._visits)) < 2:
             return None
@@ -105,7 +112,7 @@ class _Steps:
         self._check_start_and_rate()
         if not any(is_named(name, "tolerance", "patience") for name in self._site.variables):
             self._check_stop()
-        return Finding(text, ends=self._ends_when_clean or any(run.end for run in self._free))
+        return StepFinding(text, ends=self._ends_when_clean or any(run.end for run in self._free))
 
     def _weights(self, size: float, without: int | None = None) -> Floats:
         """Of mixed sizes, so that each weight is at times the one that decides."""
@@ -113,11 +120,11 @@ class _Steps:
         values = [size * n / 1024 / self._draw.choice((1, 1, 1, 8, 64)) for n in odd]
         return tuple(value * (at != without) for at, value in enumerate(values))
 
-    def _held(self, weights: Floats, factor: float = 1, turns: int = TURNS) -> Run:
+    def _held(self, weights: Floats, factor: float = 1, turns: int = TURNS) -> ImposedRun:
         return _settled(self._site.held(tuple(factor * each for each in weights), turns))
 
     @cached_property
-    def _pairs(self) -> list[tuple[Run, Run]]:
+    def _pairs(self) -> list[tuple[ImposedRun, ImposedRun]]:
         """From w and −w. Some have no bias, and some have nothing else."""
         without = (None, *self._ends * (self._length > 2)) * len(_SIZES)
         axes = (tuple(16.0 * (at == j) for at in range(self._length)) for j in self._ends)
@@ -125,7 +132,7 @@ class _Steps:
         return [(self._held(each), self._held(each, -1)) for each in vectors]
 
     @cached_property
-    def _free(self) -> list[Run]:
+    def _free(self) -> list[ImposedRun]:
         """From its own start, and from some of ours."""
         starts = None, *map(self._weights, (0.25, 1, 4) * 3)
         return [_settled(self._site.started(start, _LONG)) for start in starts]
@@ -226,7 +233,7 @@ class _Steps:
                 raise _FaultError("wrong-step", wrong)
         raise _FaultError("wrong-test", wrong)
 
-    def _rule_with_offset(self, made: list[Decision]) -> str:
+    def _rule_with_offset(self, made: list[StepChoice]) -> str:
         """Near 0 the weights decide nothing, so it has a fixed threshold or a margin."""
         turn = attrgetter("at")
         for visit in (list(each) for _, each in groupby(sorted(made, key=turn), turn)):
@@ -299,7 +306,7 @@ class _Steps:
         both = zip(first.turns[:height], second.turns, strict=False)
         rows = [floats(add(one.step, other.step)) for one, other in both]
 
-        def run_with(mistakes: set[int]) -> Run:
+        def run_with(mistakes: set[int]) -> ImposedRun:
             def weights_at(at: int) -> Floats:
                 row = rows[at] if at < len(rows) and any(rows[at]) else weights
                 size = max(map(abs, row)) / (-16 if at in mistakes else 16)
@@ -321,13 +328,13 @@ class _Steps:
                 raise _FaultError("stops-early", "it stops after a pass in which it had to update")
 
 
-def _settled(run: Run) -> Run:
+def _settled(run: ImposedRun) -> ImposedRun:
     """Less its first turn, whose row may have been scored before the loop began."""
     return replace(run, turns=run.turns[1:])
 
 
-def _taken(*turns: Turn) -> list[Decision]:
-    return [Decision(0, turn.weights, turn.step, True) for turn in turns]
+def _taken(*turns: Turn) -> list[StepChoice]:
+    return [StepChoice(0, turn.weights, turn.step, True) for turn in turns]
 
 
 def _line(site: Site, kind: str, fault: _FaultError, small: Floats) -> SourceLine | None:
