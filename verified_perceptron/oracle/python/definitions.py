@@ -23,7 +23,8 @@ from verified_perceptron.oracle.python.stand_ins import StandIn, stand_ins
 from verified_perceptron.oracle.python.syntax import DEFINITIONS, IMPORTS, LOOPS, name_of, root_of
 
 _DRAWING = {"matplotlib", "mpl_toolkits", "pylab", "seaborn", "plotly", "IPython", "turtle"}
-_DRAWS = re.compile(r"(?i)^(?!.*(train|fit|learn|percep))_?(plot|draw|show|visual|graph|graf)")
+_DRAWS = re.compile(r"(?i)(^|_)(plot|draw|show|display|visual|graph|graf)")
+_MAY_TRAIN = re.compile(r"(?i)train|fit|learn|percep")
 _SYSTEM = {"os", "shutil", "subprocess", "webbrowser"}
 _MOST_SIBLINGS = 20
 _SLOW = {"pandas", "sklearn", "scipy", "tensorflow", "keras", "torch", "google", "cv2", "PIL"}
@@ -134,13 +135,14 @@ class Definitions:
         failed = (n for n in self.failures if n not in self.names and "*" not in self.skipped)
         return next((n for n in failed if any(map(self.learns, self.functions.get(n, ())))), None)
 
-    def never_sets(self, error: str) -> bool:
-        """Whether the error is of an attribute of its own class that no line of it sets."""
-        found = re.search(r"'(\w+)' object has no attribute '(\w+)'$", error)
-        is_own = found and found[1] in self.functions and not self._siblings
-        return bool(
-            is_own and found and not re.search(rf"\.{found[2]}\b.*[^=]= ", self.source.text)
-        )
+    def never_sets(self, owner: str, attribute: str) -> bool:
+        """Whether the class is its own, and no line sets this attribute."""
+        is_own = owner in self.functions and not self._siblings
+        return is_own and not re.search(rf"\.{attribute}\b.*[^=]= ", self.source.text)
+
+    def is_data(self, name: str) -> bool:
+        """Whether it is a variable that only a statement that was left out would set."""
+        return name in self.skipped and name not in (*self._packages, *self.functions)
 
     def first_names(self) -> dict[str, Any]:
         """The globals with which the file begins."""
@@ -149,7 +151,8 @@ class Definitions:
 
     def _drawing_names(self) -> set[str]:
         """Those of plots and of what draws them, and of libraries that are absent or run things."""
-        names = {name for name, package in self._packages.items() if package in _DRAWING}
+        packages = self._packages.items()
+        names = {name for name, package in packages if package in _DRAWING or "progress" in package}
         for node in ast.walk(self.source.tree):
             if isinstance(node, ast.Assign) and root_of(node.value) in names:
                 names |= syntax.changed_names(node) - {"self"}
@@ -157,9 +160,9 @@ class Definitions:
         for name, (node, *_) in self.functions.items():
             parts = list(ast.walk(node))
             gives = any(isinstance(part, ast.Return) and part.value for part in parts)
-            if _DRAWS.search(name) and not gives and names & set(map(name_of, parts)):
+            trains = _MAY_TRAIN.search(name) and any(map(syntax.updated_names, self._reach(node)))
+            if _DRAWS.search(name) and not (gives or trains) and names & set(map(name_of, parts)):
                 names.add(name)
-        packages = self._packages.items()
         names |= {name for name, each in packages if each in _SYSTEM}
         return names | {n for n, each in packages if not (each in sys.modules or find_spec(each))}
 

@@ -108,7 +108,7 @@ def _doubt(reading: LearnerReading, report: Report, judge: Judge) -> str | None:
             evidence.is_perfect and getattr(judge.session.subject, "errors", None)
         ),
         "it is no perceptron as it was called, but that call was a guess": (
-            reading.call.unlikeliness > 4 and not evidence.is_even
+            reading.call.unlikeliness > 2 and not evidence.is_even
         ),
         "it seems to train on only some of the rows": re.search("train_test_split|KFold", text),
         f"it is no perceptron as it was called, but the meaning of `{''.join(guessed[:1])}` was "

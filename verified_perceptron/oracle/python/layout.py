@@ -87,7 +87,14 @@ class Sighting(NamedTuple):
 
 def from_counts(case: Case, counts: Any) -> Any:
     """The weights that a dual form stands for. Rounding undoes the drift of its sums."""
-    return np.round(np.ravel(counts), 9) * case.labels @ np.array(case.rows, float)
+    sizes = np.round(np.ravel(counts), 9)
+    is_signed = (sizes * case.labels >= 0).all()  # its counts may carry the labels
+    return sizes * (1 if is_signed else np.array(case.labels)) @ np.array(case.rows, float)
+
+
+def dense(case: Case, weights: Any) -> Any:
+    """Those of a dict, which may lack the features not yet updated."""
+    return [weights.get(j, 0) for j in range(case.width)]
 
 
 def best_sighting(
@@ -100,7 +107,7 @@ def best_sighting(
     found = []
     for loop in dict.fromkeys(loop for _, seen in surveys for loop in seen):
         trials = [
-            (c, [_with_duals(c, v) for v in seen[loop]]) for c, seen in surveys if loop in seen
+            (c, [_with_derived(c, v) for v in seen[loop]]) for c, seen in surveys if loop in seen
         ]
         is_by_row, turns = _is_by_row(*trials[0]), sum(len(looks) for _, looks in trials)
         for layout, evidence in _layouts(trials, column):
@@ -133,11 +140,16 @@ def best_sighting(
     return Sighting(evidence, loop, layout, *traits, bool(constants), constants + offsets)
 
 
-def _with_duals(case: Case, look: Variables) -> Variables:
+def _with_derived(case: Case, look: Variables) -> Variables:
+    """With the weights that counts, or the items of a dict, may stand for."""
     counts = (
-        n for n in look if len(look[n]) == case.height and re.match("a$|al[pf]", last_word(n))
+        n for n in look if len(look[n]) == case.height and re.match("a$|al[pf]|lam", last_word(n))
     )
-    return look | {f"from_counts({name})": tuple(from_counts(case, look[name])) for name in counts}
+    found = {f"from_counts({name})": tuple(from_counts(case, look[name])) for name in counts}
+    for name in (name for name in look if not look[name] and is_named(name, "weights")):
+        items = (look.get(f"{name}[{j}]", (0,))[0] for j in range(case.width))
+        found[f"dense({name})"] = tuple(items)
+    return {name: values for name, values in look.items() if values} | found
 
 
 def _is_by_row(case: Case, looks: list[Variables]) -> bool:

@@ -9,13 +9,22 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from types import MethodType
 from typing import Any
 
-from verified_perceptron.oracle.python.calls import UNSET, Call, Labels, Parameter, parameters_of
+from verified_perceptron.oracle.python.calls import (
+    SIGNS,
+    UNSET,
+    ZERO_ONE,
+    Call,
+    Labels,
+    Parameter,
+    parameters_of,
+)
 from verified_perceptron.oracle.python.definitions import Definitions, is_code
 from verified_perceptron.oracle.python.roles import is_named, role_of
 from verified_perceptron.oracle.python.script import scripts
-from verified_perceptron.oracle.python.syntax import name_of, updated_names
+from verified_perceptron.oracle.python.syntax import LOOPS, compared_words, name_of, updated_names
 
 TRAINS = re.compile(r"(?i)train|fit|learn|entren|trein")
 VARIANT = re.compile(r"(?i)dual|pocket|averag|vot|kernel|batch|bgd|adaline|multi|margin")
@@ -23,6 +32,12 @@ _IS_NAMED = re.compile(rf"{TRAINS.pattern}|perceptron|pla(\b|_)|update|step")
 _DOES_NOT_TRAIN = re.compile(
     r"(?i)predi|plot|draw|show|accura|score|eval|test|load|read|activ|^main|^__"
 )
+_KEEPS_BEST = r"(?i)pocket|vote|ch(ec)?k_?p|(best|opt\w*|min)_?w|\bw\w*_?(best|opt|star|min)"
+_GIVES_ZERO = re.compile(
+    r"else:?\s+(\w+ = )?0|1(\.0?)?, 0(\.0?)?\)|0, 1\)|return 0|astype\("
+    r"|(int|float)\(.*[<>]|heaviside|exp\("
+)
+_GIVES_MINUS_ONE = re.compile(r"(else|return| =) -1|1(\.0?)?, -1|-1(\.0?)?, 1|sign\(")
 _ADAPTER_NAMES = ("adapter", "model", "result", "weights", "bias", "X", "x", "y", "t")
 
 
@@ -65,6 +80,12 @@ class PythonLearner:
         return "\n".join(map(ast.unparse, self.code))
 
     @cached_property
+    def has_loops(self) -> bool:
+        """Whether a loop of its own has a statement of the form of an update."""
+        loops = (p for node in self.code for p in ast.walk(node) if isinstance(p, LOOPS))
+        return any(map(updated_names, loops))
+
+    @cached_property
     def has_while(self) -> bool:
         """Whether it has a loop that may go on until no row is wrong."""
         return bool(re.search(r"(?m)^\s*while (?![\w.]+ <=? [\w.]+:)", self.text))
@@ -72,13 +93,37 @@ class PythonLearner:
     @cached_property
     def keeps_best(self) -> bool:
         """Whether it may be a pocket or voted perceptron, whose result is not its last weights."""
-        return bool(re.search(r"(?i)pocket|best_?w|w\w*_best|vote|ch(ec)?k_?p", self.text))
+        return bool(re.search(_KEEPS_BEST, self.text))
 
     @cached_property
-    def word_labels(self) -> tuple[Labels, ...]:
-        """Both ways round, if it compares something with words."""
-        first, second, *_ = *dict.fromkeys(re.findall(r"[=!]= '([\w -]+)'", self.text)), "other", ""
-        return ((first, second), (second, first)) if second else ()
+    def labellings(self) -> tuple[Labels, ...]:
+        """The likeliest first. If every call goes wrong, its code says more than its steps do."""
+        is_zero_one = _GIVES_ZERO.search(self.text) and not _GIVES_MINUS_ONE.search(self.text)
+        usual = (ZERO_ONE, SIGNS) if is_zero_one else (SIGNS, ZERO_ONE)
+        first, second, *_ = *compared_words(self.code), "other", ""
+        return *usual, *((first, second), (second, first)) * bool(second), (1, 2), (2, 1)
+
+    @cached_property
+    def tolerances(self) -> set[str]:
+        """The parameters and named fractions on which it may stop, by the names it is given."""
+        parts = [part for node in self.code for part in ast.walk(node)]
+        tests = [
+            part.test
+            for part in parts
+            if isinstance(part, ast.If | ast.While)
+            if isinstance(part, ast.While) or any(map(_stops, part.body))
+        ]
+        compared = {name_of(each).strip("_") for test in tests for each in ast.walk(test)}
+        values = {each.name: each.value for each in self.call.parameters}
+        values |= {n: float(v) for n, v in re.findall(r"(?m)(\w+) = (0?\.\d+|1e-\d+)$", self.text)}
+        kept = {old: new for new, old in re.findall(r"(?m)self\.(\w+) = (\w+)$", self.text)}
+        return {
+            name
+            for name, value in values.items()
+            if kept.get(name, name).strip("_") in compared
+            if role_of(name) in ("tolerance", "patience")
+            or (type(value) is float and value > 0 and role_of(name) in (None, "labels"))
+        }
 
     def calls(self, other: "PythonLearner") -> bool:
         """Whether it may call the other."""
@@ -88,6 +133,17 @@ class PythonLearner:
         """Whether it has a statement that may update this variable."""
         words = {word.strip("_") for node in self.code for word in updated_names(node)}
         return name in words or not words
+
+
+def _stops(statement: ast.stmt) -> bool:
+    """Whether it ends a loop, or sets a flag that may."""
+    value = getattr(statement, "value", None)
+    is_flag = isinstance(value, ast.Constant) and isinstance(value.value, bool)
+    return (
+        is_flag
+        or isinstance(statement, ast.Break)
+        or (isinstance(statement, ast.Return) and not isinstance(value, ast.Constant | ast.UnaryOp))
+    )
 
 
 def in_file(file: Definitions) -> list[PythonLearner]:
@@ -152,7 +208,10 @@ def _learner(
     own = file.own_arguments if file else lambda _: {}
     function = getattr(subject, method) if method else subject
     parameters = parameters_of(subject, "constructor" if method else "call", own(name))
-    parameters += parameters_of(function, "call", own(method)) if method else []
+    if method:
+        is_unbound = inspect.isfunction(inspect.getattr_static(subject, method))
+        bound = MethodType(function, subject) if is_unbound else function
+        parameters += parameters_of(bound, "call", own(method))
     names, fresh = file.names if file else getattr(function, "__globals__", {}), {}
     code: list[ast.AST] = []
     if file is not None and name in file.functions:
@@ -163,7 +222,9 @@ def _learner(
         code = list(dict.fromkeys(each for top in tops for each in file.reach(top)))
         for used in dict.fromkeys(each for top in tops for each in file.reads(top)):
             value = names.get(used, UNSET)
-            if role_of(used) in ("limit", "rate") and (type(value) is int or used in file.skipped):
+            is_setting = role_of(used) in ("limit", "rate")
+            is_setting &= type(value) is int or used in file.skipped
+            if is_setting or (value is UNSET and file.is_data(used)):
                 parameters.append(Parameter(used, "global", value is UNSET, value))
             if value is not UNSET and not is_code(value) and "rand" not in type(value).__module__:
                 with suppress(Exception):
@@ -180,4 +241,5 @@ def _learner(
             parameters.append(Parameter(attribute, "attribute", False, int(value)))
         elif role_of(attribute) in ("rows", "labels") and not takes_data:
             parameters.append(Parameter(attribute, "attribute", False))
-    return PythonLearner(Call(name, method, tuple(parameters)), subject, names, code, fresh)
+    call = Call(name, method, tuple(parameters), inspect.isgeneratorfunction(function))
+    return PythonLearner(call, subject, names, code, fresh)

@@ -2,7 +2,6 @@
 
 import ast
 import copy
-import re
 import time
 from collections.abc import Iterator
 from contextlib import suppress
@@ -12,19 +11,15 @@ from itertools import chain
 from types import CodeType
 from typing import Any
 
+from verified_perceptron.oracle.cases import Crash
 from verified_perceptron.oracle.python.by_steps import LEFT_OPEN, agreed, steps_report
 from verified_perceptron.oracle.python.definitions import Definitions
 from verified_perceptron.oracle.python.imposed import StuckError, attempt_by
 from verified_perceptron.oracle.python.learners import VARIANT
+from verified_perceptron.oracle.python.own_errors import is_of_what_is_absent, is_own_error
 from verified_perceptron.oracle.python.stand_ins import StandIn, stand_ins
 from verified_perceptron.oracle.python.syntax import DEFINITIONS, IMPORTS, name_of
 from verified_perceptron.oracle.report import Report, Verdict
-
-# Errors that come of what is absent or made up, and those that no made-up table could cause.
-_NOT_HERE = re.compile("FileNotFound|Import|Module|URL|OSError|SystemExit|EOF")
-_WHATEVER_THE_DATA = re.compile(
-    r"it raised (NameError|(Attribute|Type)Error(?!.*(str|None))|.*setting an array)"
-)
 
 
 class OwnRun:
@@ -127,9 +122,10 @@ class _Program:
                 labels = " and ".join(map(str, self.stand_in.labels))
                 return replace(report, called=f"{report.called}; made-up data, labels {labels}")
             return report
+        crash = Crash(report.summary, report.stderr)
         is_made_up = self.stand_in.is_used or self._file.has_made_up_imports
-        is_excused = self._is_unsure(statement) or _NOT_HERE.search(report.summary)
-        is_own = not is_made_up or _WHATEVER_THE_DATA.match(report.summary)
+        is_excused = self._is_unsure(statement) or is_of_what_is_absent(crash)
+        is_own = not is_made_up or is_own_error(crash, self._file, True)
         return report if is_own and not is_excused else None
 
     def _is_unsure(self, statement: ast.stmt) -> bool:

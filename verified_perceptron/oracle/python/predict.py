@@ -96,7 +96,7 @@ def _outputs(
     widened = {None: rows, "first": [[1, *x] for x in rows], "last": [[*x, 1] for x in rows]}
     ends = [call.column] if call.column else [None, *[reading.layout.bias] * (len(names) == 1)]
     tables = [widened[end] for end in dict.fromkeys(ends)]
-    if call.data[1] is None:  # a row may be expected to end in its label
+    if call.data and call.data[1] is None:  # a row may be expected to end in its label
         tables += [[[*row, 1] for row in table] for table in tables]
     ways: list[Callable[[Rows], Any]] = [
         lambda cells: ask(np.array(cells)),

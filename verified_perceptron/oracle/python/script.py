@@ -23,6 +23,9 @@ class _WithoutReturn(ast.NodeTransformer):
     def visit_Return(self, node: ast.Return) -> ast.AST:
         return ast.copy_location(ast.Raise(ast.Name("SystemExit", ast.Load())), node)
 
+    def visit_Yield(self, node: ast.Yield) -> ast.AST:
+        return ast.copy_location(ast.Constant(None), node)
+
     def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
         return node
 

@@ -7,40 +7,36 @@ from contextlib import nullcontext, suppress
 from dataclasses import replace
 from itertools import islice
 
+from verified_perceptron.oracle.cases import Crash
 from verified_perceptron.oracle.fault_reporter import LEAK
 from verified_perceptron.oracle.judge import Plan
 from verified_perceptron.oracle.other_learners import OTHER_LEARNERS
 from verified_perceptron.oracle.python import learners
+from verified_perceptron.oracle.python.arguments import Way
 from verified_perceptron.oracle.python.by_steps import NOT_ENDED, by_calls
-from verified_perceptron.oracle.python.calls import without_data
 from verified_perceptron.oracle.python.definitions import Definitions
 from verified_perceptron.oracle.python.imposed import StuckError
 from verified_perceptron.oracle.python.judging import judged
 from verified_perceptron.oracle.python.learners import TRAINS, VARIANT, PythonLearner
+from verified_perceptron.oracle.python.own_errors import is_own_error
 from verified_perceptron.oracle.python.own_run import OwnRun
 from verified_perceptron.oracle.python.roles import last_word, role_of
 from verified_perceptron.oracle.python.stand_ins import stand_ins
 from verified_perceptron.oracle.python.step_rule import NAMED_MARGIN
 from verified_perceptron.oracle.python.subject import HEADER, LearnerReading
 from verified_perceptron.oracle.python.syntax import DEFINITIONS, name_of
-from verified_perceptron.oracle.python.trials import Begun, Trials
+from verified_perceptron.oracle.python.trials import Trials
 from verified_perceptron.oracle.report import Report, Verdict
 
-_MOST_SCRIPTS, _MOST_CALLS = 8, 5
+_MOST_SCRIPTS, _MOST_CALLS = 8, 8
+_PERCEPTRON = re.compile(r"(?i)perceptron|pla(\b|_)")
+# Such draws cannot be followed.
+_PICKS_BY_FRACTION = re.compile(r"(random|rand|uniform)\([^()]*\) \* (len|n|\w+\.shape)")
 _SEVERAL = "it has more than one learner"
 TEMPLATE = f"""{HEADER}
     # rows is a list of lists, and each label is -1 or 1. Train for that many passes.
     return weights, bias
 """
-# Errors that no other way of calling it would cure.
-_OWN_ERROR = re.compile(
-    r"it raised ((Name|UnboundLocal)Error"
-    r"|NotImplementedError(?!.*(<lambda>|ctivat))|AttributeError: (module|`np)"
-    r"|TypeError: \w+\.\w+\(\) takes \d+ positional"
-    r"|TypeError: unsupported operand.*'(zip|map|generator|method)')"
-)
-# What numpy and pandas once allowed. A wrong call can raise these too.
-_NO_LONGER_ALLOWED = re.compile(r"it raised (TypeError: only 0-dimensional|KeyError: -1$)")
 
 
 class Search:
@@ -62,12 +58,14 @@ class Search:
     def _by_cases(self, own_run: OwnRun | None) -> Report:
         try:
             self._readings = self._chosen([r for r in map(self._read, self._learners) if r])
+            if crash := self._own_error(self._learners):
+                return excused(_crashed(crash), self._file)
             if own_run and not any(map(_is_sure, self._readings)):
                 if (own := own_run.on_own_data) is not None and own.likely in OTHER_LEARNERS:
                     return own
                 self._try_scripts(_MOST_SCRIPTS if own is None else 2)
         except StuckError as error:
-            return Report(Verdict.CRASHED, error.crash.message, stderr=error.crash.stderr)
+            return _crashed(error.crash)
         return excused(self._reported(self._readings), self._file)
 
     def _by_steps(self, report: Report, own_run: OwnRun | None) -> Report:
@@ -75,8 +73,11 @@ class Search:
         is_fault = report.verdict == Verdict.FAULT
         if report.is_right or _SEVERAL in report.summary or (is_fault and self._is_known(report)):
             return report
+        if report.verdict == Verdict.CRASHED and any(each.error for each in self._readings):
+            return report
         other = own_run.on_any_data if own_run else None
-        if other is None and not _OWN_ERROR.match(report.summary):
+        is_own = is_own_error(Crash(report.summary, report.stderr), self._file)
+        if other is None and not is_own:
             with suppress(StuckError):
                 ways = islice(self._begun(), 1 if is_fault else _MOST_CALLS)
                 other = by_calls(ways, self._plan.timeout, may_relabel=not is_fault)
@@ -104,6 +105,7 @@ class Search:
             return None
         if (
             all(r.sighting.evidence.is_perfect and not r.call.column for r in self._readings)
+            and not any(_PICKS_BY_FRACTION.search(r.learner.text) for r in self._readings)
             and report.likely is not LEAK
         ):
             return by_steps if by_steps and NAMED_MARGIN in by_steps.summary else None
@@ -111,17 +113,11 @@ class Search:
         open_report = Report(Verdict.INCONCLUSIVE, summary, called=report.called)
         return open_report if by_steps is None else by_steps
 
-    def _begun(self) -> Iterator[Begun]:
+    def _begun(self) -> Iterator[Way]:
         """The calls most likely to be right first."""
-        yield from (Begun(r.learner, r.call, r.width or 3, r.height) for r in self._readings[:1])
-        for each in sorted(
-            self._trials, key=lambda e: (bool(VARIANT.search(str(e))), not TRAINS.search(e.name))
-        ):
-            yield from (self._trials[each].ran or self._trials[each].begun)[:6:2]
-            if each.call.name != "script":
-                yield from (
-                    Begun(each, call, 2, None) for call in without_data(each.call, each.text)
-                )
+        yield from (each.way for each in self._readings[:1])
+        for each in sorted(self._trials, key=_likeness, reverse=True):
+            yield from self._trials[each].begun()
 
     def _read(self, learner: PythonLearner) -> LearnerReading | None:
         trials = Trials(learner, self._plan.timeout, self._plan.demanded.bias_step != 0)
@@ -171,30 +167,45 @@ class Search:
             _is_whole,
             lambda r: not is_wrapped(r),
             lambda r: not VARIANT.search(str(r.learner)),
-            lambda r: re.search(r"(?i)perceptron|pla(\b|_)", str(r.learner)),
+            lambda r: _PERCEPTRON.search(str(r.learner)),
             lambda r: r.learner.name in run,
+            lambda r: r.returned,
         ):
             found = list(filter(is_kept, found)) or found
         return found
 
+    def _own_error(self, tried: list[PythonLearner]) -> Crash | None:
+        """That of the learner that is meant: one that was read, or else one that could not be."""
+        for error in (each.error for each in self._readings[:1]):
+            if error and is_own_error(error, self._file, True):
+                return error
+        read = [each.learner for each in self._readings]
+        if any(map(_is_whole, self._readings)):
+            return None
+        # A caller may fail for want of data, where the learner would not.
+        inner = [
+            e
+            for e in tried
+            if not any(o not in read and e.calls(o) for o in self._learners if o.has_loops)
+        ]
+        best = max(map(_likeness, inner), default=None)
+        for each in (e for e in inner if _likeness(e) == best and e not in read):
+            trials, is_outer = self._trials[each], not read or any(map(each.calls, read))
+            if is_outer and trials.crash and is_own_error(trials.crash, self._file, not trials.ran):
+                return trials.crash
+        return None
+
     def _reported(self, found: list[LearnerReading]) -> Report:
         """One report on what was found, or a question."""
         read = [each.learner for each in found]
-        for learner in self._learners if not any(map(_is_whole, found)) else ():
+        if not found and (crash := self._own_error(list(self._trials))):
+            return _crashed(crash)
+        if not any(map(_is_whole, found)):
             # A step that works does not excuse a loop around it that does not.
-            is_outer = TRAINS.search(learner.name) and any(map(learner.calls, read))
-            trials = self._trials[learner]
-            if trials.crashes and learner not in read and (is_outer or not found):
-                errors = _OWN_ERROR, *[_NO_LONGER_ALLOWED] * (not trials.ran)
-                inside = [each for each in trials.crashes if '  File "' in each.stderr]
-                own = [each for error in errors for each in inside if error.match(each.message)]
-                own += [
-                    each for each in inside if self._file and self._file.never_sets(each.message)
-                ]
-                if own:
-                    return Report(Verdict.CRASHED, own[0].message, stderr=own[0].stderr)
-                if found:
-                    return self._uncalled([learner])
+            outer = (e for e in self._learners if e not in read and any(map(e.calls, read)))
+            failed = [e for e in outer if TRAINS.search(e.name) and self._trials[e].crash]
+            if failed:
+                return self._uncalled(failed)
         if not found:
             return self._uncalled(list(self._trials))
         reports, names = [judged(each, self._plan) for each in found[:4]], list(map(str, read))
@@ -219,10 +230,20 @@ class Search:
         if not tried:
             summary = "no code was found that updates weights"
             return Report(Verdict.INCONCLUSIVE, summary, adapter=TEMPLATE)
-        first = max(tried, key=lambda each: bool(TRAINS.search(each.name)))
+        first = max(tried, key=_likeness)
         summary = f"no way was found to call {first} and get one weight for each feature"
-        stderr = "".join(each.stderr for each in self._trials[first].crashes[:1])
+        stderr = getattr(self._trials[first].crash, "stderr", "")
         return Report(Verdict.INCONCLUSIVE, summary, stderr=stderr, adapter=TEMPLATE)
+
+
+def _crashed(crash: Crash) -> Report:
+    return Report(Verdict.CRASHED, crash.message, stderr=crash.stderr)
+
+
+def _likeness(learner: PythonLearner) -> tuple[bool, ...]:
+    """To the one that is meant, by its name."""
+    name = str(learner)
+    return not VARIANT.search(name), bool(_PERCEPTRON.search(name)), bool(TRAINS.search(name))
 
 
 def _is_whole(reading: LearnerReading) -> bool:

@@ -37,14 +37,14 @@ def find_site(train: Callable[[], object], due: float) -> Site | Crash | None:
     """The innermost loop that updates whole rows. If there is none, any error that it raises."""
     seen, turns, enough = Survey(), Counter[Loop](), time.monotonic() + _SURVEY_SECONDS
 
-    callers: dict[Loop, set[str]] = {}
+    callers: dict[Loop, dict[str, int]] = {}
 
     def see(frame: FrameType, event: str, _: object) -> None:
         if event == "line" and frame.f_lineno in _heads(frame.f_code):
             loop = frame.f_code.co_filename, frame.f_code.co_name, frame.f_lineno
             turns[loop] += 1
             if turns[loop] == 1:
-                callers[loop] = {f.f_code.co_name for f, _ in traceback.walk_stack(frame)}
+                callers[loop] = {f.f_code.co_name: n for f, n in traceback.walk_stack(frame)}
             if turns[loop] <= _LOOKS:
                 seen.setdefault(loop, []).append(visible(frame, WIDEST))
             elif turns[loop] > _MOST_TURNS or time.monotonic() > enough:
@@ -57,13 +57,15 @@ def find_site(train: Callable[[], object], due: float) -> Site | Crash | None:
     outcome = attempt_by(surveyed, due)
     loops, late = [loop for loop, _ in turns.most_common()], list[Site]()
     for at, loop in enumerate(loops):
-        outer = (each for each in loops[at + 1 :] if each[1] in callers[loop])
+        outer = (e for e in loops[at + 1 :] if _is_in(e, callers[loop].get(e[1], 0)))
         searches = (e for e in loops if _OVER_ROWS.search(linecache.getline(e[0], e[2])))
         looks = seen[loop]
         site = Site(train, due, loop, looks[len(looks) > 1], {}, (*outer, *searches))
         ranked = sorted(site.variables, key=partial(_likeness, looks=looks), reverse=True)
         names = [n for n in ranked if any(_likeness(n, looks)) or site.variables[n][1:]]
-        names = [n for n in names if _is_vector(n, looks) and not _is_data(n)]
+        names = [
+            n for n in names if _is_vector(n, looks) and not _is_given(n) and site.variables[n]
+        ]
         site = replace(site, sizes=_weights(site, names[:_MOST_VARIABLES]))
         longest, *others = [*site.sizes.values(), 0]
         if longest + sum(others) < 2 or max(others, default=0) > 1:
@@ -80,6 +82,13 @@ def find_site(train: Callable[[], object], due: float) -> Site | Crash | None:
     return next(iter(late), outcome if isinstance(outcome, Crash) else None)
 
 
+def _is_in(loop: Loop, line: int) -> bool:
+    """Whether the line is in the body of the loop, by its indentation."""
+    texts = [linecache.getline(loop[0], n).expandtabs() for n in range(loop[2], line + 1)]
+    indents = [len(text) - len(text.lstrip()) for text in texts if re.match(r"\s*[^\s#]", text)]
+    return bool(indents[1:]) and min(indents[1:]) > indents[0]
+
+
 def _likeness(name: str, looks: list[Variables]) -> tuple[bool, bool]:
     """To weights: whether it is named so, and whether it changes but is no count."""
     values = {look[name] for look in looks if name in look}
@@ -94,8 +103,8 @@ def _is_vector(name: str, looks: list[Variables]) -> bool:
     return is_growing if whole != name else not (is_growing or f"{name}[-1]" in looks[-1])
 
 
-def _is_data(name: str) -> bool:
-    return role_of(last_word(name)) in ("rows", "labels")
+def _is_given(name: str) -> bool:
+    return role_of(last_word(name)) in ("rows", "labels", "rate")
 
 
 def _is_named(name: str) -> bool:

@@ -91,6 +91,8 @@ def _parsed(lines: list[str], path: str) -> ast.Module:
     while True:
         try:
             with warnings.catch_warnings(action="ignore"):
+                # Some errors, such as a `break` outside a loop, show only in compiling.
+                compile("".join(lines), path, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
                 return ast.parse("".join(lines), path)
         except (ValueError, RecursionError, MemoryError) as error:
             raise SyntaxError(str(error), (path, 1, 1, "")) from None

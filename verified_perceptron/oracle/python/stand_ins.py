@@ -23,6 +23,7 @@ import numpy as np
 from verified_perceptron import libraries
 from verified_perceptron.oracle.python.roles import role_of
 from verified_perceptron.oracle.python.source import Source
+from verified_perceptron.oracle.python.syntax import compared_words, strings
 from verified_perceptron.oracle.python.watch import is_own
 
 _HEIGHT = 100
@@ -127,7 +128,7 @@ class StandIn:
 
     @cached_property
     def _words(self) -> set[str]:
-        return set(_strings(self.source.tree))
+        return set(strings(self.source.tree))
 
     @cached_property
     def _columns(self) -> list[str]:
@@ -137,7 +138,7 @@ class StandIn:
             for node in ast.walk(self.source.tree)
             if isinstance(node, ast.Subscript | ast.List) or ".drop(" in _call_text(node)
         )
-        words = (word for place in places for word in _strings(place))
+        words = (word for place in places for word in strings(place))
         return [word for word in dict.fromkeys(words) if word not in self.labels]
 
     def _class_at(self, names: list[str]) -> int:
@@ -162,23 +163,12 @@ def _call_text(node: ast.AST) -> str:
     return f"{ast.unparse(node.func)}(" if isinstance(node, ast.Call) else ""
 
 
-def _strings(node: ast.AST) -> list[str]:
-    values = (getattr(each, "value", None) for each in ast.walk(node))
-    return [value for value in values if isinstance(value, str) and value.strip()]
-
-
 def stand_ins(source: Source) -> Iterator[list[StandIn]]:
     """Those with the words that the file compares or maps, if it has any, and then with numbers."""
-    places = (
-        part
-        for node in ast.walk(source.tree)
-        for part in (*getattr(node, "comparators", ()), *getattr(node, "keys", ()))
-        if isinstance(part, ast.Constant)
-    )
     species = re.findall(
         r"'((?:[Ii]ris.)?(?:[Ss]etosa|[Vv]ersicolou?r|[Vv]irginica))'", source.text
     )
-    compared = [word for place in places for word in _strings(place) if word != "__main__"]
+    compared = compared_words([source.tree])
     words = list(dict.fromkeys(sorted(species, key=lambda w: w not in compared) or compared))
     indices = map(int, re.findall(r"(?<=[\[,:]) ?(\d\d?)(?=[\],])", source.text))
     widths = list(dict.fromkeys([3, 5, 4, max(4, *indices, 0) + 1]))

@@ -7,15 +7,22 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import lru_cache, partial
-from types import CodeType, FrameType
+from types import CodeType, FrameType, SimpleNamespace
 from typing import Any
 
 import numpy as np
 
 from verified_perceptron import libraries
 from verified_perceptron.oracle.cases import ENDLESS, Answer, Case, Crash
-from verified_perceptron.oracle.python.calls import SWITCHED_OFF, Call
-from verified_perceptron.oracle.python.layout import Returns, Sighting, WeightLayout, from_counts
+from verified_perceptron.oracle.python.arguments import SWITCHED_OFF, Way
+from verified_perceptron.oracle.python.calls import Call
+from verified_perceptron.oracle.python.layout import (
+    Returns,
+    Sighting,
+    WeightLayout,
+    dense,
+    from_counts,
+)
 from verified_perceptron.oracle.python.learners import PythonLearner
 from verified_perceptron.oracle.python.watch import (
     Enough,
@@ -30,13 +37,22 @@ from verified_perceptron.oracle.subjects.results import NOT_FINITE, crash_of, ex
 HEADER = "def adapter(rows, labels, epochs):"
 ADAPTER_FILE = "<adapter>"
 _MOST_VISITS, _QUICK_PASSES, _FEW_UPDATES = 14_000, 40, 150
-_IMPORTS = {"np.": "import numpy as np\n", "pd.": "import pandas as pd\n"}
+_IMPORTS = {
+    "SimpleNamespace": "from types import SimpleNamespace\n",
+    "np.": "import numpy as np\n",
+    "pd.": "import pandas as pd\n",
+}
 
 
 def compiled(learner: PythonLearner, call: Call) -> "partial[dict[str, Any]]":
     """A function that trains on a case, and returns the adapter's variables."""
     text = "\n    ".join([HEADER, *call.lines(), "return locals()"])
-    scope = {**learner.names, "np": np, call.name: learner.callee}
+    scope = {
+        **learner.names,
+        "np": np,
+        "SimpleNamespace": SimpleNamespace,
+        call.name: learner.callee,
+    }
     scope |= {"globals": lambda: learner.names, "pd": "pd." in text and libraries.pandas}
     exec(_code(text), scope)
     return partial(_trained, learner, scope["adapter"])
@@ -60,8 +76,8 @@ def objects(names: Iterable[str], case: Case, scope: FrameType | dict[str, Any])
     """What a layout's names stand for, in a frame or among an adapter's variables."""
     read = _code(f"[{', '.join(names)}]", "eval")
     outer, inner = (scope, scope) if isinstance(scope, dict) else (scope.f_globals, scope.f_locals)
-    if "from_counts" in read.co_names:
-        inner = {**inner, "from_counts": partial(from_counts, case)}
+    for derive in (each for each in (from_counts, dense) if each.__name__ in read.co_names):
+        inner = {**inner, derive.__name__: partial(derive, case)}
     return list(eval(read, outer, inner))
 
 
@@ -99,12 +115,18 @@ class LearnerReading:
     least_width: int = 1
     is_counted: bool = False  # it goes on to a fixed count, which need not be awaited
     is_one_pass: bool = False
+    error: Crash | None = None  # one that it raised after right updates, however it was called
     wanted_labels: tuple[int, int] | None = None  # if they are not those that its file gives it
 
     @property
     def layout(self) -> WeightLayout:
         """That of its answer."""
         return self.returned or self.sighting.layout
+
+    @property
+    def way(self) -> Way:
+        """How it was tried."""
+        return Way(self.learner, self.call, self.width or 3, self.height)
 
     @property
     def takes_any_shape(self) -> bool:
@@ -191,10 +213,8 @@ class ReadSubject(FunctionSubject):
         self.has_limit, self.has_while = call.has_limit, reading.learner.has_while
         self._is_smooth = any(name in reading.learner.text for name in ("exp(", "tanh("))
         self.is_dual = reading.sighting.layout.names[0].startswith("from_counts")
-        self.may_stop = any(
-            each.role == "tolerance" and "eps" not in each.name and text not in SWITCHED_OFF
-            for each, text in zip(call.parameters, call.given, strict=True)
-        )
+        switched_off = {each.name for each, text in call.arguments if text in SWITCHED_OFF}
+        self.may_stop = bool(reading.learner.tolerances - switched_off)
         self.width, self.stride = reading.width, 1 + (reading.height or 0) // 12
         self.adapter = f"{reading.text()}\n\n" if reading.returned and call.name != "script" else ""
 

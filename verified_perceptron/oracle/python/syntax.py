@@ -94,6 +94,20 @@ def _words(node: ast.AST) -> set[str]:
     return {*map(name_of, ast.walk(node)), *(key for key in keys if isinstance(key, str))} - {""}
 
 
+def strings(node: ast.AST) -> list[str]:
+    """Those in it that are not blank."""
+    values = (getattr(each, "value", None) for each in ast.walk(node))
+    return [value for value in values if isinstance(value, str) and value.strip()]
+
+
+def compared_words(code: Iterable[ast.AST]) -> list[str]:
+    """The strings that it compares something with, or maps to something."""
+    parts = (part for node in code for part in ast.walk(node))
+    places = (p for e in parts for p in (*getattr(e, "comparators", ()), *getattr(e, "keys", ())))
+    words = (word for p in places if isinstance(p, ast.Constant) for word in strings(p))
+    return [word for word in dict.fromkeys(words) if word != "__main__"]
+
+
 def strip_drawing(tree: ast.Module, roots: set[str], own: Collection[str]) -> None:
     """Take out the calls on these names, and the values and loops that served only those calls.
 

@@ -3,46 +3,40 @@
 import random
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from itertools import product
-from typing import NamedTuple, TypeVar, cast
+from itertools import chain, islice
+from operator import itemgetter
 
 import numpy as np
 
 from verified_perceptron.oracle import probes
 from verified_perceptron.oracle.cases import Case, Crash, make_case, power_of_two
-from verified_perceptron.oracle.python.calls import SIGNS, ZERO_ONE, Call, Labels, calls
+from verified_perceptron.oracle.python.arguments import Progress, Way, Ways
+from verified_perceptron.oracle.python.calls import SIGNS, ZERO_ONE, Labels
 from verified_perceptron.oracle.python.imposed import StuckError
 from verified_perceptron.oracle.python.layout import best_sighting, returned_layout
 from verified_perceptron.oracle.python.learners import PythonLearner
 from verified_perceptron.oracle.python.subject import LearnerReading, Watched, compiled, shaped
-from verified_perceptron.oracle.python.watch import Survey, attempt, survey, variables
+from verified_perceptron.oracle.python.watch import (
+    Result,
+    Survey,
+    attempt,
+    own_lines,
+    survey,
+    variables,
+)
 
-Result = TypeVar("Result")
-Shape = tuple[int, int | None]
 # No two rows are parallel in any two columns. The first two columns separate them with no bias.
 _ROWS = [(1, 3, -2), (5, 4, 7), (-4, -1, 3), (-2, -5, -9), (6, 7, -1), (7, 2, 4)]
 _LABELS = (1, -1, 1, -1, 1, -1)
-_GIVES_ZERO = re.compile(
-    r"else:?\s+(\w+ = )?0|1(\.0?)?, 0(\.0?)?\)|0, 1\)|return 0|astype\("
-    r"|(int|float)\(.*[<>]|heaviside|exp\("
-)
-_GIVES_MINUS_ONE = re.compile(r"(else|return| =) -1|1(\.0?)?, -1|-1(\.0?)?, 1|sign\(")
-_REFUSES_LABELS = re.compile(r"(?i)label|class|target|Assertion|KeyError|Unbound|NoneType")
 # A search has a budget. A call that raises costs 1, one that runs more, and one that learns most.
-_BUDGET, _RUNS, _LEARNS, _LOOKS = 800, 25, 100, 300
-
-
-class Begun(NamedTuple):
-    """A call in which a loop turned, with the shape of its rows."""
-
-    learner: PythonLearner
-    call: Call
-    width: int
-    height: int | None
+_BUDGET, _RUNS, _LEARNS, _LOOKS = 800, 25, 100, 100
+# A loop that has made so many turns has begun to train.
+_TURNS = 5
+_ENDED = (_TURNS + 1,)
 
 
 def trial_cases(width: int, height: int | None) -> list[Case]:
@@ -64,15 +58,13 @@ def tall_case(width: int, height: int | None) -> Case:
 
 
 class Trials:
-    """The trials of one learner. Some calls `ran` to their end, and some had only `begun`."""
+    """The trials of one learner. Some calls `ran` to their end."""
 
     def __init__(self, learner: PythonLearner, timeout: float, may_add_column: bool) -> None:
         self.learner, self._timeout, self._may_add_column = learner, timeout, may_add_column
-        self.ran, self.begun = list[Begun](), list[Begun]()
-        self.crashes, self._spent, text = list[Crash](), 0, learner.text
-        # If every call goes wrong, the source says more of the labels than the steps do.
-        is_zero_one = _GIVES_ZERO.search(text) and not _GIVES_MINUS_ONE.search(text)
-        self._labellings = (ZERO_ONE, SIGNS) if is_zero_one else (SIGNS, ZERO_ONE)
+        self.ran, self._crashes = list[Way](), dict[Way, tuple[Progress, Crash]]()
+        self._progress: Progress = ()
+        self._spent, text = 0, learner.text
         constants = re.findall(r"[<>]=? (-?\d*\.\d+|-?[1-9]\d*)\b(?! [-+*])", text)
         self._offsets = [-float(n) for n in dict.fromkeys(constants) if 0.01 <= abs(float(n)) < 99]
 
@@ -88,58 +80,67 @@ class Trials:
         best = self._with_own_labels(self._with_bias(best))
         return self._with_result(self._with_limit(best))
 
-    def _run(self, job: Callable[[], Result]) -> Result | None:
-        outcome = attempt(job, self._timeout, 0, self.learner.names)
-        if isinstance(result := getattr(outcome, "error", None) or outcome, Crash):
-            if result.cut_off or "MemoryError" in result.message:
-                raise StuckError(result)
-            self.crashes.append(result)
-            return None
-        return cast(Result, result)
+    @property
+    def crash(self) -> Crash | None:
+        """The error of the call that got furthest before it raised one."""
+        return max(self._crashes.values(), key=itemgetter(0), default=((), None))[1]
 
-    def _shapes(self) -> list[tuple[int, Shape]]:
-        """With how unlikely each is: any shape first, then those that its file suggests."""
-        parameters = self.learner.call.parameters
-        tables = [table for each in parameters if (table := each.table) is not None]
-        sizes = [int(n) for n in re.findall(r"(?<=[(,]) ?(\d{1,3})(?=[,)])", self.learner.text)]
-        sizes += [each.value for each in parameters if type(each.value) is int]
-        own = (table.shape[1] - less for table in tables for less in (0, 1))
-        widths = [3, 2, *own, 4, 5, *(n - less for n in sizes for less in (0, 1))]
-        # Rising, since rows past those that it reads would not be missed.
-        heights = {*map(len, tables), *(m for n in sizes for m in (n, n + 1, 2 * n))}
-        some = [None, *sorted(n for n in heights if 2 < n <= 1000)]
-        shapes = product(
-            enumerate(dict.fromkeys(n for n in widths if 1 < n < 999)), enumerate(some)
-        )
-        return [(i + j + 2 * (j > 0), (width, height)) for (i, width), (j, height) in shapes]
+    def _outcome(self, job: Callable[[], Result]) -> Result | Crash:
+        outcome = attempt(job, self._timeout, 0, self.learner.names)
+        crash = getattr(outcome, "error", None) or outcome
+        if isinstance(crash, Crash) and (crash.cut_off or "MemoryError" in crash.message):
+            raise StuckError(crash)
+        return outcome
+
+    def _run(self, job: Callable[[], Watched]) -> Watched | None:
+        outcome = self._outcome(job)
+        return None if isinstance(outcome, Crash) or outcome.error else outcome
+
+    def begun(self) -> Iterator[Way]:
+        """Calls in which it may train, whatever becomes of the rows. The last gives it none."""
+        yield from list({way.call.data: way for way in self.ran[::-1]}.values())[::-1][:2]
+        yield from self._furthest()[: not self.ran]
+        if self.learner.call.name != "script" and not self.ran:
+            ways = Ways(self.learner, False, False)
+            for way in islice(ways, _BUDGET // 10):
+                self._surveyed(way, tall_case(way.width, way.height))
+                ways.progress = self._progress
+                if self._progress[0] >= _TURNS:
+                    yield way
+                    return
+
+    def _furthest(self) -> list[Way]:
+        """Of the calls that raised an error after some turns of a loop."""
+        ranked = sorted(self._crashes, key=lambda way: self._crashes[way][0], reverse=True)
+        return [way for way in ranked if self._crashes[way][0][0] >= _TURNS]
 
     def _best(self, by_row: bool) -> LearnerReading | None:
-        ways = product(calls(self.learner.call, self.learner.text, by_row), self._shapes())
-        found, self._spent = list[LearnerReading](), 0
-        due = time.monotonic() + self._timeout
-        for call, (_, shape) in sorted(ways, key=lambda way: way[0].unlikeliness + way[1][0]):
-            if self._spent > _BUDGET or any(each.sighting.evidence.is_perfect for each in found):
+        ways, found, self._spent = Ways(self.learner, by_row), list[LearnerReading](), 0
+        due, labellings = time.monotonic() + self._timeout, self.learner.labellings
+        for way in ways:
+            if any(map(_is_perfect, found)) or self._spent > _BUDGET or time.monotonic() > due:
                 break
-            if time.monotonic() < due and all(_leaves_open(each, call, shape) for each in found):
-                found += self._labelled(call, shape, self._labellings)
-        if not found:
-            return None
-        best = max(found, key=self._rank)
-        if not best.sighting.evidence.is_perfect:
-            rarer = (1, 2), (2, 1), *self.learner.word_labels
-            others = self._labelled(best.call, (best.width or 3, best.height), rarer)
-            best = next((each for each in others if _is_right(each)), best)
-        wider = self._tried(best.call, 5, best.height) if best.width == 3 else None
-        is_any = wider and wider.layout.names == best.layout.names
-        is_any = (
-            is_any
-            and wider
-            and wider.sighting.evidence.is_perfect >= best.sighting.evidence.is_perfect
-        )
+            # The rarer labels are for a call that refuses the others.
+            is_wanted = way.call.labels in labellings[:2] or not found
+            if is_wanted and all(_leaves_open(each, way) for each in found):
+                found += filter(None, [self._tried(way)])
+                ways.progress = self._progress
+        best = max(found, key=self._rank, default=None)
+        if best is None or not _is_perfect(best):
+            relabelled = (_relabelled(best.way, each) for each in labellings) if best else ()
+            cut_short = (_relabelled(w, each) for w in self._furthest()[:2] for each in labellings)
+            others = chain(map(self._tried, relabelled), (self._tried(w, True) for w in cut_short))
+            best = next((each for each in others if each and _is_right(each)), best)
+        if best is None or best.width != 3:
+            return best
+        wider = self._tried(best.way._replace(width=5), bool(best.error))
+        is_alike = wider and wider.layout.names == best.layout.names
+        is_any = wider and is_alike and _is_perfect(wider) >= _is_perfect(best)
         return replace(best, width=None) if is_any else best
 
     def _rank(self, reading: LearnerReading) -> tuple[float, ...]:
-        evidence, is_hinted = reading.sighting.evidence, reading.call.labels == self._labellings[0]
+        evidence = reading.sighting.evidence
+        is_hinted = reading.call.labels == self.learner.labellings[0]
         is_even = evidence.is_even and evidence.classes == 2
         likeness = evidence.along_rows > 0, evidence.quality > 0, reading.width == 3
         return (
@@ -151,51 +152,51 @@ class Trials:
             evidence.quality,
         )
 
-    def _labelled(
-        self, call: Call, shape: Shape, labellings: tuple[Labels, ...]
-    ) -> list[LearnerReading]:
-        found = []
-        for labels in labellings:
-            if reading := self._tried(replace(call, labels=labels), *shape):
-                found.append(reading)
-                if reading.sighting.evidence.is_perfect:
-                    break
-            elif self.crashes and not _REFUSES_LABELS.search(self.crashes[-1].message):
-                break
-        return found
+    def _surveyed(self, way: Way, case: Case) -> tuple[Survey, Crash | None]:
+        train, seen = partial(compiled(self.learner, way.call), case), Survey()
+        most, looks = max(way.width + 2, min(case.height, 9)), _LOOKS + 2 * (way.height or 0)
+        crash = self._outcome(
+            partial(survey, train, most, looks, not self.learner.keeps_best, seen)
+        )
+        if not isinstance(crash, Crash):
+            self._progress = _ENDED
+            return seen, None
+        turns = min(max(map(len, seen.values()), default=0), _TURNS)
+        self._progress = (turns, len(seen), *own_lines(crash))
+        self._crashes[way] = self._progress, crash
+        return seen, crash
 
-    def _tried(self, call: Call, width: int, height: int | None) -> LearnerReading | None:
-        """None if it raised, or showed no weights."""
-        surveys: list[tuple[Case, Survey]] = []
-        way = Begun(self.learner, call, width, height)
-        train, self._spent = compiled(self.learner, call), self._spent + 1
-        for case in trial_cases(width, height):
-            most, looks = max(width + 2, min(case.height, 9)), _LOOKS + 4 * (height or 0)
-            job = partial(survey, partial(train, case), most, looks, not self.learner.keeps_best)
-            if self._run(partial(job, seen := Survey())) is None:
-                self.begun += [way] * any(len(looks) > 4 for looks in seen.values())
+    def _tried(self, way: Way, may_raise: bool = False) -> LearnerReading | None:
+        """None if it showed no weights or, unless it `may_raise`, raised an error."""
+        surveys, error = list[tuple[Case, Survey]](), None
+        self._spent += 1
+        for case in trial_cases(way.width, way.height):
+            seen, crash = self._surveyed(way, case)
+            if crash and not may_raise:
                 self._spent += _RUNS // 5 * len(surveys)
                 return None
-            surveys.append((case, seen))
-        self.ran.append(way)
-        sighting = best_sighting(surveys, call.column, self._offsets)
-        reading = sighting and LearnerReading(self.learner, call, sighting, width, height)
+            surveys, error = [*surveys, (case, seen)], error or crash
+        self.ran += [way] * (error is None)
+        sighting = best_sighting(surveys, way.call.column, self._offsets)
+        reading = sighting and LearnerReading(*way[:2], sighting, *way[2:], error=error)
         self._spent += _LEARNS if reading and _learns(reading) else _RUNS
+        self._progress = (*_ENDED, bool(reading), bool(reading and _learns(reading)))
         return reading
 
     def _with_bias(self, reading: LearnerReading) -> LearnerReading:
         """With no bias, it was given a feature too many, or it expects a column of ones."""
-        call, layout, width = reading.call, reading.layout, reading.width
+        call, layout, width, way = reading.call, reading.layout, reading.width, reading.way
         if layout.bias or layout.offset or (width or 3) < 3:
             return reading
-        narrower = self._tried(call, width - 1, reading.height) if width else None
+        way, may_raise = way._replace(width=(width or 4) - 1), bool(reading.error)
+        narrower = self._tried(way, may_raise) if width else None
         if narrower and narrower.sighting.learns_bias:
             return narrower
-        own = call.parameters[call.data[0]].table
+        own = call.data and call.parameters[call.data[0]].table
         may_add = self._may_add_column and (own is None or not np.ptp(own, axis=0).all())
         for column in ("first", "last") if may_add else ():
-            tried = self._tried(replace(call, column=column), (width or 4) - 1, reading.height)
-            if tried and tried.sighting.evidence.is_perfect and not tried.layout.is_threshold:
+            tried = self._tried(way._replace(call=replace(call, column=column)), may_raise)
+            if tried and _is_perfect(tried) and not tried.layout.is_threshold:
                 return replace(tried, width=width and width - 1)
         return reading
 
@@ -204,7 +205,7 @@ class Trials:
         call, own = reading.call, ZERO_ONE if 0 in reading.call.own_labels else SIGNS
         if set(own) != call.own_labels or own == call.labels:
             return reading
-        tried = self._tried(replace(call, labels=own), reading.width or 3, reading.height)
+        tried = self._tried(_relabelled(reading.way, own))
         is_spoiled = reading.sighting.evidence.is_perfect and not (tried and _is_right(tried))
         wanted = call.labels if is_spoiled else None
         return replace(reading, call=replace(call, labels=own), wanted_labels=wanted)
@@ -270,12 +271,20 @@ class Trials:
         )
 
 
-def _leaves_open(reading: LearnerReading, call: Call, shape: Shape) -> bool:
+def _leaves_open(reading: LearnerReading, way: Way) -> bool:
     """Once the data reaches it, only settings are left to try, and widths if it was too wide."""
-    evidence = reading.sighting.evidence
-    is_same_width = shape[0] == reading.width or evidence.along_rows < evidence.steps
-    is_alike = call.data == reading.call.data and shape[1] == reading.height and is_same_width
-    return is_alike or not _learns(reading)
+    evidence, call = reading.sighting.evidence, way.call
+    is_same_width = way.width == reading.width or evidence.along_rows < evidence.steps
+    is_alike = call.data == reading.call.data and way.height == reading.height and is_same_width
+    return (is_alike and {*call.guessed} <= {*reading.call.guessed}) or not _learns(reading)
+
+
+def _relabelled(way: Way, labels: Labels) -> Way:
+    return way._replace(call=replace(way.call, labels=labels))
+
+
+def _is_perfect(reading: LearnerReading) -> bool:
+    return reading.sighting.evidence.is_perfect
 
 
 def _is_right(reading: LearnerReading) -> bool:

@@ -2,6 +2,7 @@
 
 import dis
 import random
+import re
 import sys
 import sysconfig
 from collections.abc import Callable, Iterator, Mapping
@@ -30,6 +31,7 @@ _LIBRARIES = (
     str(Path(__file__).parents[2]),
     "<frozen",
 )
+_TURNS_PER_LOOK = 8
 _COMPREHENSIONS = ("<listcomp>", "<genexpr>", "<dictcomp>", "<setcomp>")
 
 
@@ -40,6 +42,12 @@ class Enough(BaseException):
 def is_own(code: CodeType) -> bool:
     """Whether this is the subject's code, and not a library's."""
     return not code.co_filename.startswith(_LIBRARIES) and code.co_name not in _COMPREHENSIONS
+
+
+def own_lines(crash: Crash) -> list[int]:
+    """Those of the subject's code in the traceback, from the outermost call in."""
+    places = re.findall(r'(?m)^  File "(.*)", line (\d+)', crash.stderr)
+    return [int(line) for file, line in places if not file.startswith(_LIBRARIES)]
 
 
 def is_loop(code: CodeType, loop: Loop) -> bool:
@@ -108,7 +116,10 @@ def numbers(value: Any, most: int) -> list[Any] | None:
 
 
 def variables(scope: Mapping[str, Any], most: int, depth: int = 2) -> Variables:
-    """Each expression that gives a few numbers: a name, an attribute, a key or a tuple's item."""
+    """Each expression that gives a few numbers: a name, an attribute, a key or a tuple's item.
+
+    A dict that may be sparse weights is listed with no numbers, beside its items.
+    """
     found = {}
     for name, value in scope.items():
         if isinstance(value, ModuleType | type | str) or name.startswith("__"):
@@ -120,6 +131,9 @@ def variables(scope: Mapping[str, Any], most: int, depth: int = 2) -> Variables:
             continue
         if isinstance(value, dict) and len(value) < 20:
             parts = {f"{name}[{key!r}]": value[key] for key in value if type(key) in (str, int)}
+            found |= (
+                {name: ()} if is_named(name, "weights") and {*map(type, value)} <= {int} else {}
+            )
         elif name == "result" and isinstance(value, tuple | list) and not _is_history(value):
             parts = {f"{name}[{at}]": item for at, item in enumerate(value)}
         elif (
@@ -158,19 +172,20 @@ def visible(frame: FrameType, most: int) -> Variables:
 
 
 def survey(run: Callable[[], object], most: int, looks: int, ends: bool, seen: Survey) -> Survey:
-    """Add the variables at each turn of each loop and, with `ends`, as its function returns."""
+    """Add the variables at each loop's first turns and, with `ends`, as its function returns."""
+    turns = 0
 
     def see(frame: FrameType, event: str, _: object) -> None:
-        nonlocal looks
+        nonlocal turns
         code, lines = frame.f_code, loop_lines(frame.f_code)
         if (event == "return" and ends) or (event == "line" and frame.f_lineno in lines):
-            if (looks := looks - 1) < 0:
+            if (turns := turns + 1) > _TURNS_PER_LOOK * looks:
                 raise Enough
-            now = visible(frame, most)
+            now = None
             for line in lines if event == "return" else [frame.f_lineno]:
                 loop = code.co_filename, code.co_name, line
-                if event == "line" or loop in seen:
-                    seen.setdefault(loop, []).append(now)
+                if (event == "line" or loop in seen) and len(seen.setdefault(loop, [])) < looks:
+                    seen[loop].append(now := now or visible(frame, most))
 
     with suppress(Enough, SystemExit), tracing(lambda c: is_own(c) and bool(loop_lines(c)), see):
         run()
