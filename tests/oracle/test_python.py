@@ -105,8 +105,11 @@ def test_imposed_weights_show_a_fault_and_its_line(fault, cause):
     assert (report.verdict, report.likely.name, report.where.code) == ("fault", cause, line)
 
 
-def test_a_pass_that_imposed_weights_cannot_count_is_a_doubt():
+def test_a_miscounted_limit_is_a_fault_and_miscounted_rows_are_a_doubt():
     source, line = shapes.planted("reads_a_file.py", "one pass short")
+    report = judged(source)
+    assert (report.verdict, report.where.code) == ("fault", line)
+    source, line = shapes.planted("own_labels.py", "first row skipped")
     report = judged(source)
     assert (report.verdict, line in report.summary) == ("inconclusive", True), str(report)
 
@@ -210,7 +213,10 @@ def test_the_labels_that_a_file_passes_are_its_own_fault():
 
 def test_two_learners_are_a_question_and_the_adapter_answers_it():
     right = shapes.planted("attributes.py")[0]
-    source = f"{right}\n{right.replace('Perceptron', 'OldPerceptron').replace('+=', '-=')}"
+    old = right.replace("Perceptron", "OldPerceptron").replace("+=", "-=")
+    report = judged(f"{right}\n{old}")
+    assert (bool(report), "not judged: OldPerceptron.fit" in report.notes) == (True, True)
+    source = f"{right.replace('Perceptron', 'NewPerceptron')}\n{old}"
     report = judged(source)
     assert report.verdict == "inconclusive"
     assert "OldPerceptron.fit (fault)" in report.summary

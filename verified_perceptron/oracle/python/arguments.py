@@ -5,7 +5,7 @@ import inspect
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -25,6 +25,7 @@ _GIVEN: dict[str | None, list[str]] = {
     "height": ["len(X)"],
     "units": ["1"],
     "seed": ["1"],
+    "record": ["[]"],
     "label column": [WIDTH],
     "bias": ["0.0", "True"],
     "weight": ["0.0"],
@@ -38,11 +39,14 @@ _GIVEN: dict[str | None, list[str]] = {
 }
 # For a parameter whose name says nothing, or misleads.
 _COUNTS = ["len(X)", "2", WIDTH, f"{WIDTH} + 1"]
-_GUESSES = [*_COUNTS[:3], *WEIGHTS[:2], "0.0", _COUNTS[3], *WEIGHTS[2:], "[]", "None"]
+_GUESSES = [*_COUNTS[:3], *WEIGHTS[:2], "0.0", _COUNTS[3], *WEIGHTS[2:], "None"]
 _KEPT = ["result", "weights", "weights, bias, *_", "weights, *_"]
 _USUAL_MODE = re.compile("(?i)step|sign'|hard|percep|online|stoch|seq|standard")
-_MOST_PLACES = 8
+_SECOND_CLASS = re.compile("(?i)neg|minus|(class|group|set)_?[2b]")
+# Costs order the trials. A place for the data costs 1 more after each turn of so many.
+_MOST_PLACES, _NO_GAIN, _TURN = 8, 4, 6
 Progress = tuple[int, ...]
+Picks = tuple[int, ...]
 
 
 class Way(NamedTuple):
@@ -69,6 +73,20 @@ class _Placing:
     data: tuple[int, int | None] | None
     options: list[_Options]
     furthest: Progress = (-1,)
+    tried: set[Picks] = field(default_factory=set)
+
+    def __post_init__(self) -> None:
+        self.queue = [(0, (0,) * len(self.options))]
+
+    def vary(self, picks: Picks, cost: int, progress: Progress) -> None:
+        """Queue each change of one option: soon, if these got further than any before."""
+        cost += _NO_GAIN * (1 if progress == self.furthest else 2)
+        if progress > self.furthest:
+            cost, self.furthest = 0, progress
+        for j, (likely, guesses) in enumerate(self.options):
+            for pick in range(len(likely) + len(guesses)):
+                step = 1 + pick // 3 + 3 * (0 < len(likely) <= pick)
+                heapq.heappush(self.queue, (cost + step, (*picks[:j], pick, *picks[j + 1 :])))
 
 
 class Ways:
@@ -89,26 +107,18 @@ class Ways:
         ]
 
     def __iter__(self) -> Iterator[Way]:
-        queue = [(p.cost, at, (0,) * len(p.options)) for at, p in enumerate(self._placings)]
-        seen = set()
-        heapq.heapify(queue)
-        while queue:
-            cost, at, picks = heapq.heappop(queue)
-            if (at, picks) in seen:
+        while left := [each for each in self._placings if each.queue]:
+            placing = min(left, key=lambda p: p.cost + len(p.tried) / _TURN + p.queue[0][0])
+            cost, picks = heapq.heappop(placing.queue)
+            if picks in placing.tried:
                 continue
-            seen.add((at, picks))
-            placing, self.progress = self._placings[at], None
+            placing.tried.add(picks)
+            self.progress = None
             yield self._way(placing, picks)
-            if self.progress is None:  # it was not tried
-                continue
-            if self.progress > placing.furthest:
-                cost, placing.furthest = placing.cost, self.progress
-            for j, (likely, guesses) in enumerate(placing.options):
-                for pick in range(len(likely) + len(guesses)):
-                    step = max(pick, 1) + 2 * (0 < len(likely) <= pick)
-                    heapq.heappush(queue, (cost + step, at, (*picks[:j], pick, *picks[j + 1 :])))
+            if self.progress is not None:  # it was tried
+                placing.vary(picks, cost, self.progress)
 
-    def _way(self, placing: _Placing, picks: tuple[int, ...]) -> Way:
+    def _way(self, placing: _Placing, picks: Picks) -> Way:
         pairs, blank = list(zip(placing.options, picks, strict=True)), self._learner.call
         chosen: list[Any] = [[*each.likely, *each.guesses][at] for each, at in pairs]
         *given, kept, labelling, width, height = chosen
@@ -217,12 +227,13 @@ def _data_options(
     for j, (_, at) in enumerate(columns if columns[1:] else ()):
         given[at] = [f"x[{j}]" if by_row else f"{data_forms.ARRAY}[:, {j}]"]
     own = parameters[labels].table
-    is_by_class = own is not None and min(own.shape) > 1 and not by_row
-    if not is_by_class:
+    is_table = own is not None and min(own.shape) > 1
+    is_by_class = not by_row and (is_table or _SECOND_CLASS.search(parameters[labels].name))
+    if not (is_by_class and is_table):
         yield 0, given | {labels: ["t"] if by_row else data_forms.LABELS}
     if not by_row and (is_by_class or parameters[labels].role != "labels"):
         first, second = data_forms.BY_CLASS
-        yield 4 * (not is_by_class), {rows: [first], labels: [second]}
+        yield -2 * _MOST_PLACES if is_by_class else 4, {rows: [first], labels: [second]}
 
 
 def _is_limit(parameter: Parameter) -> bool:
@@ -260,7 +271,8 @@ def _options(parameter: Parameter, source: str, has_limit: bool) -> _Options:
     if role == "tolerance" and not has_limit:
         return _Options([*own, "0"])
     is_kept = role in ("rate", "threshold", "activation") or (not named and type(value) is not int)
-    return _Options(own if own and is_kept else [*named, *own], guesses)
+    is_sure = own and role in ("rate", "threshold", "activation")
+    return _Options(own if own and is_kept else [*named, *own], () if is_sure else guesses)
 
 
 def _settings(parameter: Parameter, source: str) -> list[str | None]:
@@ -290,6 +302,7 @@ def _role_by_use(name: str, source: str) -> str | None:
     """For a name that says nothing."""
     it = _aliases(name, source)
     uses = {
+        "record": rf"{it}\.append\(",
         "weights": rf"{it}(\[.*])? [-+]= .*\*|{it} = {it} [-+] .*\*",
         None: rf"range\(.*{it}|{it}[\[.(]|in {it}|\({it}[,)]",
         "rate": rf"{it} \* ",
@@ -308,5 +321,5 @@ def _modes(parameter: Parameter, source: str) -> list[str]:
     words = re.findall(rf"{'' if role == 'activation' else it} == ('\w+')", source)
     if isinstance(value, str) or not words or role in ("rows", "labels"):
         return []
-    usual = sorted(dict.fromkeys(words), key=lambda word: not _USUAL_MODE.search(word))
+    usual = list(dict.fromkeys([*filter(_USUAL_MODE.search, words)] or words))
     return [*usual[:2], *steps * (role == "activation")]

@@ -91,6 +91,9 @@ class Definitions:
             for alias in node.names if isinstance(node, IMPORTS) else ():
                 module = getattr(node, "module", None) or alias.name
                 self._packages[_bound_name(alias)] = module.partition(".")[0]
+        outer = (each for each in ast.walk(tree) if isinstance(each, ast.FunctionDef))
+        inner = (part for each in outer for line in each.body for part in ast.walk(line))
+        self._nested = {part for part in inner if isinstance(part, DEFINITIONS)}
         self._known = {name: list(nodes) for name, nodes in self.functions.items()}
         self._siblings: dict[str, StandIn] = {}
         for package in sorted(set(self._packages.values())):
@@ -160,7 +163,7 @@ class Definitions:
         for name, (node, *_) in self.functions.items():
             parts = list(ast.walk(node))
             gives = any(isinstance(part, ast.Return) and part.value for part in parts)
-            trains = _MAY_TRAIN.search(name) and any(map(syntax.updated_names, self._reach(node)))
+            trains = _MAY_TRAIN.search(name) and syntax.updates_in_loop(self._reach(node))
             if _DRAWS.search(name) and not (gives or trains) and names & set(map(name_of, parts)):
                 names.add(name)
         names |= {name for name, each in packages if each in _SYSTEM}
@@ -177,7 +180,8 @@ class Definitions:
                 self.skipped |= self.load(statement, names, self._needed)
                 continue
             is_plain = syntax.is_binding(statement) or (is_top and type(statement) is ast.Assign)
-            is_plain = is_plain and self.only_calculates(statement) and not self.learns(statement)
+            is_plain = is_plain and self.only_calculates(statement)
+            is_plain = is_plain and not any(map(syntax.updated_names, self.reach(statement)[1:]))
             sets_up = isinstance(statement, (*DEFINITIONS, ast.Try)) or (
                 ast.unparse(statement).startswith("sys.path.")
             )
@@ -247,7 +251,7 @@ class Definitions:
     def _reads(self, node: ast.AST) -> list[str]:
         """The global names that it and what it calls may use, in order of appearance."""
         found: dict[str, None] = {}
-        for each in self.reach(node):
+        for each in (each for each in self.reach(node) if each not in self._nested):
             parts, own = list(ast.walk(each)), set()
             names = [part for part in parts if isinstance(part, ast.Name)]
             if isinstance(each, DEFINITIONS):
@@ -264,6 +268,7 @@ class Definitions:
         inner = (
             syntax.changed_names(part) & {*self.reads(function)} - self.functions.keys()
             for function in called
+            if function not in self._nested
             for part in getattr(function, "body", ())
         )
         imported = set() if isinstance(statement, (*IMPORTS, ast.Try)) else self._packages.keys()

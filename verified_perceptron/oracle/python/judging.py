@@ -23,6 +23,8 @@ _PREDICT = Likely("predict-disagrees", "its training is right, but its predictio
 
 def judged(reading: LearnerReading, plan: Plan, is_reinterpreted: bool = False) -> Report:
     """The report on the learner, read this way or with a threshold that the trials missed."""
+    if doubt := _unreached(reading):
+        return _left_open(reading, doubt)
     if plan.declared.threshold and reading.returned and reading.layout.is_threshold:
         plan = plan._replace(declared=replace(plan.declared, threshold=False))
     judge, report = _first_report(reading, plan, is_reinterpreted)
@@ -36,7 +38,7 @@ def judged(reading: LearnerReading, plan: Plan, is_reinterpreted: bool = False) 
         text = text.format(*reading.wanted_labels, *reading.call.labels)
         report = replace(report, likely=Likely("other-labels", text))
     elif not report.is_right and (doubt := _doubt(reading, report, judge)):
-        return Report(Verdict.INCONCLUSIVE, doubt, called=str(reading), adapter=reading.text())
+        return _left_open(reading, doubt)
     return explained(report, judge, reading, plan)
 
 
@@ -73,16 +75,28 @@ def _shifted(reading: LearnerReading) -> Iterator[LearnerReading]:
             )
 
 
+def _left_open(reading: LearnerReading, doubt: str) -> Report:
+    return Report(Verdict.INCONCLUSIVE, doubt, called=str(reading), adapter=reading.text())
+
+
+def _unreached(reading: LearnerReading) -> str | None:
+    """What shows that the rows or the labels did not reach it."""
+    evidence = reading.sighting.evidence
+    if not (
+        evidence.steps or (reading.sighting.is_by_row and _IS_STRICT.search(reading.learner.text))
+    ):
+        return "its weights were never seen to move"
+    if evidence.is_deaf:
+        return "the labels that it was given made no difference: it may use others, or other data"
+    return None
+
+
 def _doubt(reading: LearnerReading, report: Report, judge: Judge) -> str | None:
     """Why what looks like a fault may come from how it was called or read."""
     sighting, text = reading.sighting, reading.learner.text
     evidence, guessed = sighting.evidence, reading.call.guessed
-    if not evidence.steps and not (sighting.is_by_row and _IS_STRICT.search(text)):
-        return "its weights were never seen to move"
     if sighting.layout.names[0].endswith("[-1]") and ("argmax" in text or ".append(" not in text):
         return "it may have a weight vector for each class: see --multiclass"
-    if evidence.is_deaf:
-        return "the labels that it was given made no difference: it may use others, or other data"
     if (
         report.verdict != Verdict.FAULT
         or report.is_other_convention

@@ -24,7 +24,7 @@ from verified_perceptron.oracle.python.calls import (
 from verified_perceptron.oracle.python.definitions import Definitions, is_code
 from verified_perceptron.oracle.python.roles import is_named, role_of
 from verified_perceptron.oracle.python.script import scripts
-from verified_perceptron.oracle.python.syntax import LOOPS, compared_words, name_of, updated_names
+from verified_perceptron.oracle.python.syntax import compared_words, name_of, updated_names
 
 TRAINS = re.compile(r"(?i)train|fit|learn|entren|trein")
 VARIANT = re.compile(r"(?i)dual|pocket|averag|vot|kernel|batch|bgd|adaline|multi|margin")
@@ -38,6 +38,7 @@ _GIVES_ZERO = re.compile(
     r"|(int|float)\(.*[<>]|heaviside|exp\("
 )
 _GIVES_MINUS_ONE = re.compile(r"(else|return| =) -1|1(\.0?)?, -1|-1(\.0?)?, 1|sign\(")
+_PICKS_BY_FRACTION = r"(random|rand|uniform)\([^()]*\) \* (len|n|\w+\.shape)"
 _ADAPTER_NAMES = ("adapter", "model", "result", "weights", "bias", "X", "x", "y", "t")
 
 
@@ -80,15 +81,18 @@ class PythonLearner:
         return "\n".join(map(ast.unparse, self.code))
 
     @cached_property
-    def has_loops(self) -> bool:
-        """Whether a loop of its own has a statement of the form of an update."""
-        loops = (p for node in self.code for p in ast.walk(node) if isinstance(p, LOOPS))
-        return any(map(updated_names, loops))
-
-    @cached_property
     def has_while(self) -> bool:
         """Whether it has a loop that may go on until no row is wrong."""
         return bool(re.search(r"(?m)^\s*while (?![\w.]+ <=? [\w.]+:)", self.text))
+
+    @cached_property
+    def has_other_order(self) -> bool:
+        """Whether it may pick rows by a random fraction, or repeat a row until it is right."""
+        parts = (part for node in self.code for part in ast.walk(node))
+        inner = (each for p in parts if isinstance(p, ast.For) for each in p.body)
+        whiles = [each for each in inner if isinstance(each, ast.While) and updated_names(each)]
+        repeats = any(not re.search(r"\b(len|zip|shape)\b", ast.unparse(e)) for e in whiles)
+        return repeats or bool(re.search(_PICKS_BY_FRACTION, self.text))
 
     @cached_property
     def keeps_best(self) -> bool:

@@ -15,8 +15,8 @@ _ROLES = {
     r"(thresh|lim|max|min|goal).*",
     "rate": r"(?!.*(dat[ao]|set$|sample|example|_[xy]$)).*(rate|taxa|tasa|learn|aprend).*"
     r"|l_?r_?|eta\d?_?|alpha|alfa|step(_?size)?|mu",
-    "limit": r".*([eé]po[cqk]|ite?r|passes|steps|updates|rounds|loops|cycles|times|repe[at]|\\beras).*"
-    r"|(n|num|max)_?(its?|pass|step|update|round|loop|t)|limit|its?",
+    "limit": r".*([eé]po[cqk]|ite?r|passes|steps|updates|rounds|loops|cycles|times|repe[at]).*"
+    r"|eras|(n|num|max)_?(its?|pass|step|update|round|loop|t)|limit|its?",
     "width": r"(n|nb|num|no|number)_?(of_)?(feat|in|dim|weight|attr|entra).*|dim.*"
     r"|(input|feature|in)s?_?(size|dim|len|count|num|n$|features).*",
     "height": r"(n|nb|num|no|number)_?(of_)?(sample|row|point|example|data).*"

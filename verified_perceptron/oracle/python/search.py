@@ -10,6 +10,7 @@ from itertools import islice
 from verified_perceptron.oracle.cases import Crash
 from verified_perceptron.oracle.fault_reporter import LEAK
 from verified_perceptron.oracle.judge import Plan
+from verified_perceptron.oracle.known_faults import FAULTS
 from verified_perceptron.oracle.other_learners import OTHER_LEARNERS
 from verified_perceptron.oracle.python import learners
 from verified_perceptron.oracle.python.arguments import Way
@@ -24,14 +25,15 @@ from verified_perceptron.oracle.python.roles import last_word, role_of
 from verified_perceptron.oracle.python.stand_ins import stand_ins
 from verified_perceptron.oracle.python.step_rule import NAMED_MARGIN
 from verified_perceptron.oracle.python.subject import HEADER, LearnerReading
-from verified_perceptron.oracle.python.syntax import DEFINITIONS, name_of
+from verified_perceptron.oracle.python.syntax import DEFINITIONS, name_of, updates_in_loop
 from verified_perceptron.oracle.python.trials import Trials
 from verified_perceptron.oracle.report import Report, Verdict
 
 _MOST_SCRIPTS, _MOST_CALLS = 8, 8
 _PERCEPTRON = re.compile(r"(?i)perceptron|pla(\b|_)")
-# Such draws cannot be followed.
-_PICKS_BY_FRACTION = re.compile(r"(random|rand|uniform)\([^()]*\) \* (len|n|\w+\.shape)")
+_PLAIN = re.compile(
+    rf"(?i)(?:{TRAINS.pattern[4:]}|perceptron|pla|ing|algorithm|simple|standard|vanilla|my|[_.])+"
+)
 _SEVERAL = "it has more than one learner"
 TEMPLATE = f"""{HEADER}
     # rows is a list of lists, and each label is -1 or 1. Train for that many passes.
@@ -46,6 +48,7 @@ class Search:
         self._learners, self._plan, self._file = found, plan, file
         self._trials: dict[PythonLearner, Trials] = {}
         self._readings: list[LearnerReading] = []
+        self._passed_over: list[str] = []
 
     def report(self, with_scripts: bool) -> Report:
         """`with_scripts` lets it run the file's own statements."""
@@ -97,6 +100,8 @@ class Search:
         """Whether the fault is of a kind that no wrong reading would give."""
         if report.likely is LEAK:
             return all(each.call.name != "script" for each in self._readings)
+        if any(each.learner.has_other_order for each in self._readings):
+            return report.likely is not None and report.likely.name in FAULTS
         return report.likely is not None and report.likely.name != "updates-when-right"
 
     def _against_fault(self, report: Report, by_steps: Report | None) -> Report | None:
@@ -104,8 +109,8 @@ class Search:
         if by_steps is not None and by_steps.verdict == Verdict.FAULT:
             return None
         if (
-            all(r.sighting.evidence.is_perfect and not r.call.column for r in self._readings)
-            and not any(_PICKS_BY_FRACTION.search(r.learner.text) for r in self._readings)
+            all(r.sighting.evidence.is_perfect for r in self._readings)
+            and not any(r.learner.has_other_order for r in self._readings)
             and report.likely is not LEAK
         ):
             return by_steps if by_steps and NAMED_MARGIN in by_steps.summary else None
@@ -166,10 +171,14 @@ class Search:
             lambda r: r.sighting.evidence.steps,
             _is_whole,
             lambda r: not is_wrapped(r),
+        ):
+            found = list(filter(is_kept, found)) or found
+        self._passed_over = [str(each.learner) for each in found]
+        for is_kept in (
             lambda r: not VARIANT.search(str(r.learner)),
             lambda r: _PERCEPTRON.search(str(r.learner)),
             lambda r: r.learner.name in run,
-            lambda r: r.returned,
+            lambda r: _PLAIN.fullmatch(str(r.learner)),
         ):
             found = list(filter(is_kept, found)) or found
         return found
@@ -183,11 +192,8 @@ class Search:
         if any(map(_is_whole, self._readings)):
             return None
         # A caller may fail for want of data, where the learner would not.
-        inner = [
-            e
-            for e in tried
-            if not any(o not in read and e.calls(o) for o in self._learners if o.has_loops)
-        ]
+        loops = [e for e in self._learners if e not in read and updates_in_loop(e.code)]
+        inner = [each for each in tried if not any(map(each.calls, loops))]
         best = max(map(_likeness, inner), default=None)
         for each in (e for e in inner if _likeness(e) == best and e not in read):
             trials, is_outer = self._trials[each], not read or any(map(each.calls, read))
@@ -209,7 +215,8 @@ class Search:
         if not found:
             return self._uncalled(list(self._trials))
         reports, names = [judged(each, self._plan) for each in found[:4]], list(map(str, read))
-        variants = sorted(filter(VARIANT.search, set(map(str, self._learners)) - {*names}))
+        others = [*filter(VARIANT.search, map(str, self._learners)), *self._passed_over]
+        variants = sorted({*others} - {*names})
         notes = [f"not judged: {', '.join(variants)}"] * bool(variants)
         notes += [f"{', '.join(names[1:4])} had the same outcome"] * bool(names[1:])
         if len({each.is_right or each.verdict for each in reports}) == 1:

@@ -14,7 +14,7 @@ from typing import Any
 
 from verified_perceptron.kernel.vectors import Vector, add
 from verified_perceptron.oracle.cases import Crash
-from verified_perceptron.oracle.python.decisions import floats
+from verified_perceptron.oracle.python.decisions import floats, is_steady
 from verified_perceptron.oracle.python.imposed import PLACES, WIDEST, Site, Turn, attempt_by
 from verified_perceptron.oracle.python.roles import is_named, last_word, role_of
 from verified_perceptron.oracle.python.watch import (
@@ -132,12 +132,19 @@ def _weights(site: Site, names: list[str]) -> dict[str, int]:
     has_vector = any(is_scored and site.variables[n][1:] for n, (is_scored, _) in kept.items())
     sizes = {
         name: len(site.variables[name])
-        for name, (is_scored, _) in kept.items()
-        if is_scored or not has_vector or is_named(name, "bias", "threshold")
+        for name, (is_scored, runs) in kept.items()
+        if not has_vector
+        or is_named(name, "bias", "threshold")
+        or (is_scored and (site.variables[name][1:] or _moves_as_bias(runs)))
     }
     named = [name for name in sizes if sizes[name] > 1 and is_named(name, "weights")]
     sizes = {n: size for n, size in sizes.items() if size == 1 or len(named) != 1 or n in named}
     return dict(sorted(sizes.items(), key=lambda each: (-each[1], is_named(each[0], "bias"))))
+
+
+def _moves_as_bias(runs: list[list[Turn]]) -> bool:
+    """A least score so far, or another such record, moves by any amount."""
+    return is_steady(turn.step[0] for run in runs for turn in run if turn.step[0])
 
 
 def _keeps_side(a: Turn, b: Turn) -> bool:

@@ -274,9 +274,10 @@ class _Steps:
         if is_still and not self._site.held((0.0,) * self._length).steps:
             raise _FaultError("tie-never-updates", "its weights never move")
         steps = self._held(self.small, turns=_LONG).steps
-        lengths = [dot(s, s) for s in steps if is_along(s, steps[0])]
-        if lengths[3:] and all(b + (b >> 16) < a for a, b in pairwise(lengths)):
-            raise _FaultError("changing-rate", "its step on one row grows shorter each time")
+        for first in steps[:5]:
+            lengths = [dot(s, s) for s in steps if is_along(s, first)]
+            if lengths[3:] and all(b + (b >> 16) < a for a, b in pairwise(lengths)):
+                raise _FaultError("changing-rate", "its step on one row grows shorter each time")
 
     def _check_stop(self) -> None:
         """It must not end with a mistake left, when it can go on for longer."""

@@ -81,6 +81,11 @@ def updated_names(node: ast.AST) -> frozenset[str]:
     return frozenset(summed & stored - {"self"})
 
 
+def updates_in_loop(code: Iterable[ast.AST]) -> bool:
+    """Whether a loop of it has a statement of the form of an update."""
+    return any(updated_names(p) for node in code for p in ast.walk(node) if isinstance(p, LOOPS))
+
+
 def _is_sum(node: ast.AST) -> bool:
     if not isinstance(node, ast.BinOp | ast.AugAssign):
         return name_of(node) in ("add", "subtract")

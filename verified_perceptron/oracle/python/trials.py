@@ -180,7 +180,11 @@ class Trials:
         sighting = best_sighting(surveys, way.call.column, self._offsets)
         reading = sighting and LearnerReading(*way[:2], sighting, *way[2:], error=error)
         self._spent += _LEARNS if reading and _learns(reading) else _RUNS
-        self._progress = (*_ENDED, bool(reading), bool(reading and _learns(reading)))
+        is_meant = bool(reading and _learns(reading))
+        # A guess under which it ends, having learned nothing, leads nowhere.
+        self._progress = (
+            (*_ENDED, bool(reading), is_meant) if is_meant or not way.call.guessed else ()
+        )
         return reading
 
     def _with_bias(self, reading: LearnerReading) -> LearnerReading:
@@ -250,7 +254,7 @@ class Trials:
                 for case in (cases[0], *probes.and_mirrored(brief))
             )
             ended = [run for run in runs if run and run.scope is not None and run.states]
-        if ended and not self.learner.keeps_best:
+        if ended and not (self.learner.keeps_best or layout.names[0].startswith("dense(")):
             states = np.array([layout.arranged(run.states[-1]) for run in ended], float)
             states[:, -1] += layout.offset
             outputs = [variables(run.scope or {}, width + 2) for run in ended]
