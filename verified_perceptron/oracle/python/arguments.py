@@ -45,6 +45,7 @@ _USUAL_MODE = re.compile("(?i)step|sign'|hard|percep|online|stoch|seq|standard")
 _SECOND_CLASS = re.compile("(?i)neg|minus|(class|group|set)_?[2b]")
 # Costs order the trials. A place for the data costs 1 more after each turn of so many.
 _MOST_PLACES, _NO_GAIN, _TURN = 8, 4, 6
+_WIDEST, _MOST_WIDTHS = 999, 14
 Progress = tuple[int, ...]
 Picks = tuple[int, ...]
 
@@ -100,6 +101,7 @@ class Ways:
         self.progress: Progress | None = None
         places = _places(learner.call.parameters) if with_data else [(0, None)]
         shapes = [_Options([*each]) for each in (learner.labellings, *_shapes(learner))]
+        self._widths = shapes[1].likely
         self._placings = [
             _Placing(cost + extra, data, [*options, *shapes])
             for cost, data in places
@@ -117,6 +119,12 @@ class Ways:
             yield self._way(placing, picks)
             if self.progress is not None:  # it was tried
                 placing.vary(picks, cost, self.progress)
+
+    def hint(self, error: str) -> None:
+        """Try too the widths that an error speaks of."""
+        sizes = map(int, re.findall(r"\d+", error)[:4] if "shape" in error else ())
+        new = {n - less for n in sizes for less in (0, 1) if 5 < n < _WIDEST} - {*self._widths}
+        self._widths += sorted(new, reverse=True) * (len(self._widths) < _MOST_WIDTHS)
 
     def _way(self, placing: _Placing, picks: Picks) -> Way:
         pairs, blank = list(zip(placing.options, picks, strict=True)), self._learner.call
@@ -146,7 +154,7 @@ def _shapes(learner: PythonLearner) -> tuple[list[int], list[int | None]]:
     widths = [3, 2, *own, 4, 5, *(n - less for n in sizes for less in (0, 1))]
     # Rising, since rows past those that it reads would not be missed.
     heights = sorted({*map(len, tables), *(m for n in sizes for m in (n, n + 1, 2 * n))})
-    return [n for n in dict.fromkeys(widths) if 1 < n < 999], [
+    return [n for n in dict.fromkeys(widths) if 1 < n < _WIDEST], [
         None,
         *(n for n in heights if 2 < n <= 1000),
     ]
@@ -253,8 +261,9 @@ def _options(parameter: Parameter, source: str, has_limit: bool) -> _Options:
     if is_required and (functions := _modes(parameter, source)):
         return _Options(functions)
     named: list[Any] = [*_GIVEN.get(role, ())]
-    # To `open`, a whole number would be one of our own files.
-    guesses = tuple(g for g in _GUESSES if g not in (*named, *_COUNTS * ("open(" in source)))
+    # To `open`, a whole number would be one of our own files. A power may never be worked out.
+    is_unsafe = re.search(rf"open\(|(\*\* \(?|repeat=){re.escape(name)}\b", source)
+    guesses = tuple(g for g in _GUESSES if g not in (*named, *_COUNTS * bool(is_unsafe)))
     if place not in ("constructor", "call"):
         if is_required:
             return _Options([*named, None] if role in _GIVEN else [None], guesses)

@@ -143,6 +143,15 @@ class Definitions:
         is_own = owner in self.functions and not self._siblings
         return is_own and not re.search(rf"\.{attribute}\b.*[^=]= ", self.source.text)
 
+    def may_set(self, name: str, line: int) -> bool:
+        """Whether the top level, or a function around this line, has a statement that sets it."""
+        around = (f for each in self.functions.values() for f in each if _spans(f, line))
+        parts = [part for function in around for part in ast.walk(function)]
+        parts += [p for s in self.statements if not isinstance(s, DEFINITIONS) for p in ast.walk(s)]
+        stored = {name_of(p) for p in parts if isinstance(getattr(p, "ctx", None), ast.Store)}
+        stored |= {part.arg for part in parts if isinstance(part, ast.arg)}
+        return name in (*stored, *self.skipped, *self._packages) or "*" in self.skipped
+
     def is_data(self, name: str) -> bool:
         """Whether it is a variable that only a statement that was left out would set."""
         return name in self.skipped and name not in (*self._packages, *self.functions)
@@ -341,6 +350,10 @@ def _block_of(function: ast.FunctionDef) -> list[ast.stmt]:
         f"{each.arg} = {value}" for each, value in zip(names, values, strict=False)
     )
     return [*ast.parse(bindings).body, *syntax.flattened(function.body)]
+
+
+def _spans(node: Any, line: int) -> bool:
+    return isinstance(node, ast.FunctionDef) and node.lineno <= line <= (node.end_lineno or 0)
 
 
 def _bound_name(alias: ast.alias) -> str:

@@ -33,6 +33,9 @@ def judged(reading: LearnerReading, plan: Plan, is_reinterpreted: bool = False) 
         if rivals is not None and (rivals.is_right or rivals.is_other_convention):
             return explained(rivals, rival, other, plan)
     report = judge.without_convention() if report is None else report
+    fixed = {"many-features": reading.width, "many-rows": reading.height}
+    if report.likely and fixed.get(report.likely.name):  # each of its cases is that large
+        report = replace(report, likely=None)
     if report.verdict == Verdict.FAULT and reading.wanted_labels:
         text = "it is written for labels {} and {}, but its own file gives it {} and {}"
         text = text.format(*reading.wanted_labels, *reading.call.labels)

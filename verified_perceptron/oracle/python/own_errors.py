@@ -8,7 +8,7 @@ from verified_perceptron.oracle.python.watch import own_lines
 
 # No other call or data would cure these.
 _ALWAYS = re.compile(
-    r"(Name|UnboundLocal)Error|NotImplementedError(?!.*(<lambda>|ctivat))"
+    r"UnboundLocalError|NotImplementedError(?!.*(<lambda>|ctivat))"
     r"|AttributeError: (module|`np)|TypeError: \w+\.\w+\(\) takes \d+ positional"
     r"|TypeError: unsupported operand.*'(zip|map|generator|method)'"
 )
@@ -21,6 +21,8 @@ _OF_WHAT_IS_ABSENT = re.compile("FileNotFound|Import|Module|URL|OSError|SystemEx
 
 def is_own_error(crash: Crash, file: Definitions | None, is_well_called: bool = False) -> bool:
     """Whether any user would meet it. It `is_well_called` if no other call gets further."""
+    if name := re.search(r"name '(\w+)' is not defined", crash.message):
+        return bool(own_lines(crash)) and not (file and file.may_set(name[1], own_lines(crash)[-1]))
     found = re.search(r"'(\w+)' object has no attribute '(\w+)'$", crash.message)
     is_unset = found and file and file.never_sets(found[1], found[2])
     is_old = is_well_called and _IF_WELL_CALLED.search(crash.message)

@@ -25,14 +25,19 @@ from verified_perceptron.oracle.python.roles import last_word, role_of
 from verified_perceptron.oracle.python.stand_ins import stand_ins
 from verified_perceptron.oracle.python.step_rule import NAMED_MARGIN
 from verified_perceptron.oracle.python.subject import HEADER, LearnerReading
-from verified_perceptron.oracle.python.syntax import DEFINITIONS, name_of, updates_in_loop
+from verified_perceptron.oracle.python.syntax import (
+    DEFINITIONS,
+    name_of,
+    updates_in_loop,
+    updates_weights,
+)
 from verified_perceptron.oracle.python.trials import Trials
 from verified_perceptron.oracle.report import Report, Verdict
 
 _MOST_SCRIPTS, _MOST_CALLS = 8, 8
 _PERCEPTRON = re.compile(r"(?i)perceptron|pla(\b|_)")
 _PLAIN = re.compile(
-    rf"(?i)(?:{TRAINS.pattern[4:]}|perceptron|pla|ing|algorithm|simple|standard|vanilla|my|[_.])+"
+    rf"(?i)(?:{TRAINS.pattern[4:]}|perceptron|pla|ing|algorithm|simple|standard|vanilla|naive|my|[_.])+"
 )
 _SEVERAL = "it has more than one learner"
 TEMPLATE = f"""{HEADER}
@@ -100,19 +105,22 @@ class Search:
         """Whether the fault is of a kind that no wrong reading would give."""
         if report.likely is LEAK:
             return all(each.call.name != "script" for each in self._readings)
-        if any(each.learner.has_other_order for each in self._readings):
+        if any(each.has_other_order for each in self._readings):
             return report.likely is not None and report.likely.name in FAULTS
         return report.likely is not None and report.likely.name != "updates-when-right"
 
     def _against_fault(self, report: Report, by_steps: Report | None) -> Report | None:
         """What takes the place of a fault of no known kind. The suite finds more than steps do."""
+        is_perfect = all(each.sighting.evidence.is_perfect for each in self._readings)
+        is_followed = not any(each.has_other_order for each in self._readings)
         if by_steps is not None and by_steps.verdict == Verdict.FAULT:
-            return None
-        if (
-            all(r.sighting.evidence.is_perfect for r in self._readings)
-            and not any(r.learner.has_other_order for r in self._readings)
-            and report.likely is not LEAK
-        ):
+            # Steps that were seen to be right are better evidence than imposed ones.
+            if is_followed or not is_perfect:
+                return None
+            by_steps = (
+                by_steps if by_steps.likely and by_steps.likely.name == "stops-early" else None
+            )
+        elif is_perfect and is_followed and report.likely is not LEAK:
             return by_steps if by_steps and NAMED_MARGIN in by_steps.summary else None
         summary = "it is no perceptron as it was read, but its steps did not bear that out"
         open_report = Report(Verdict.INCONCLUSIVE, summary, called=report.called)
@@ -130,7 +138,12 @@ class Search:
         if reading is None or reading.sighting.evidence.is_perfect:
             return reading
         # A helper that always updates is right, if its caller decides when.
-        is_helper = reading.call.kept and any(each.calls(learner) for each in self._learners)
+        is_called = self._file and re.search(
+            rf"(?<!def )\b{learner.name}\(", self._file.source.text
+        )
+        is_helper = reading.call.kept and (
+            is_called or any(e.calls(learner) for e in self._learners)
+        )
         # Weights that move wrongly, or never, are a learner's only if a line updates them.
         name, moves = last_word(reading.sighting.layout.names[0]), reading.sighting.evidence.steps
         is_meant = learner.updates(name) or (moves and role_of(name) == "weights")
@@ -192,8 +205,9 @@ class Search:
         if any(map(_is_whole, self._readings)):
             return None
         # A caller may fail for want of data, where the learner would not.
-        loops = [e for e in self._learners if e not in read and updates_in_loop(e.code)]
-        inner = [each for each in tried if not any(map(each.calls, loops))]
+        loops = [e for e in self._learners if e not in read and _trains(e)]
+        inner = [each for each in tried if _trains(each) and not any(map(each.calls, loops))]
+        inner = inner or [each for each in tried if any(_likeness(each)[1:])]
         best = max(map(_likeness, inner), default=None)
         for each in (e for e in inner if _likeness(e) == best and e not in read):
             trials, is_outer = self._trials[each], not read or any(map(each.calls, read))
@@ -251,6 +265,10 @@ def _likeness(learner: PythonLearner) -> tuple[bool, ...]:
     """To the one that is meant, by its name."""
     name = str(learner)
     return not VARIANT.search(name), bool(_PERCEPTRON.search(name)), bool(TRAINS.search(name))
+
+
+def _trains(learner: PythonLearner) -> bool:
+    return updates_in_loop(learner.code) and updates_weights(learner.code)
 
 
 def _is_whole(reading: LearnerReading) -> bool:

@@ -273,7 +273,8 @@ class _Steps:
         is_still = own.turns and not any(own.turns[0].weights) and not own.steps
         if is_still and not self._site.held((0.0,) * self._length).steps:
             raise _FaultError("tie-never-updates", "its weights never move")
-        steps = self._held(self.small, turns=_LONG).steps
+        # The same weights at each turn would end a learner that stops when they stay the same.
+        steps = self._site.run(lambda at: tuple(w * (1 + at) for w in self.small), _LONG).steps[1:]
         for first in steps[:5]:
             lengths = [dot(s, s) for s in steps if is_along(s, first)]
             if lengths[3:] and all(b + (b >> 16) < a for a, b in pairwise(lengths)):

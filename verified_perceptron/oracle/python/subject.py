@@ -16,6 +16,7 @@ from verified_perceptron import libraries
 from verified_perceptron.oracle.cases import ENDLESS, Answer, Case, Crash
 from verified_perceptron.oracle.python.arguments import SWITCHED_OFF, Way
 from verified_perceptron.oracle.python.calls import Call
+from verified_perceptron.oracle.python.data_forms import BY_CLASS
 from verified_perceptron.oracle.python.layout import (
     Returns,
     Sighting,
@@ -127,6 +128,12 @@ class LearnerReading:
     def way(self) -> Way:
         """How it was tried."""
         return Way(self.learner, self.call, self.width or 3, self.height)
+
+    @property
+    def has_other_order(self) -> bool:
+        """Whether it may take its rows in an order that the suite cannot follow."""
+        is_drawn = BY_CLASS[0] in self.call.given and "rand" in self.learner.text
+        return is_drawn or self.learner.has_other_order
 
     @property
     def takes_any_shape(self) -> bool:

@@ -4,6 +4,8 @@ import ast
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import lru_cache, partial
 
+from verified_perceptron.oracle.python.roles import is_named
+
 DEFINITIONS = ast.FunctionDef, ast.ClassDef
 IMPORTS = ast.Import, ast.ImportFrom
 LOOPS = ast.For, ast.While
@@ -84,6 +86,12 @@ def updated_names(node: ast.AST) -> frozenset[str]:
 def updates_in_loop(code: Iterable[ast.AST]) -> bool:
     """Whether a loop of it has a statement of the form of an update."""
     return any(updated_names(p) for node in code for p in ast.walk(node) if isinstance(p, LOOPS))
+
+
+def updates_weights(code: Iterable[ast.AST]) -> bool:
+    """Whether something that it may update is named as weights are."""
+    names = (name for node in code for name in updated_names(node) if name.isidentifier())
+    return any(is_named(name, "weights", "weight") for name in names)
 
 
 def _is_sum(node: ast.AST) -> bool:

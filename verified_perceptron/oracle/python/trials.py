@@ -85,11 +85,14 @@ class Trials:
         """The error of the call that got furthest before it raised one."""
         return max(self._crashes.values(), key=itemgetter(0), default=((), None))[1]
 
-    def _outcome(self, job: Callable[[], Result]) -> Result | Crash:
-        outcome = attempt(job, self._timeout, 0, self.learner.names)
+    def _outcome(self, job: Callable[[], Result], is_guess: bool = False) -> Result | Crash:
+        """A guess that hangs says nothing of the learner, and is not awaited for long."""
+        outcome = attempt(job, self._timeout / (10 if is_guess else 1), 0, self.learner.names)
         crash = getattr(outcome, "error", None) or outcome
         if isinstance(crash, Crash) and (crash.cut_off or "MemoryError" in crash.message):
-            raise StuckError(crash)
+            self._spent += _BUDGET // 2
+            if not is_guess:
+                raise StuckError(crash)
         return outcome
 
     def _run(self, job: Callable[[], Watched]) -> Watched | None:
@@ -124,6 +127,8 @@ class Trials:
             is_wanted = way.call.labels in labellings[:2] or not found
             if is_wanted and all(_leaves_open(each, way) for each in found):
                 found += filter(None, [self._tried(way)])
+                if way in self._crashes and way.width == 3 and not way.height:
+                    ways.hint(self._crashes[way][1].message)
                 ways.progress = self._progress
         best = max(found, key=self._rank, default=None)
         if best is None or not _is_perfect(best):
@@ -155,9 +160,8 @@ class Trials:
     def _surveyed(self, way: Way, case: Case) -> tuple[Survey, Crash | None]:
         train, seen = partial(compiled(self.learner, way.call), case), Survey()
         most, looks = max(way.width + 2, min(case.height, 9)), _LOOKS + 2 * (way.height or 0)
-        crash = self._outcome(
-            partial(survey, train, most, looks, not self.learner.keeps_best, seen)
-        )
+        job = partial(survey, train, most, looks, not self.learner.keeps_best, seen)
+        crash = self._outcome(job, bool(way.call.guessed or not way.call.data))
         if not isinstance(crash, Crash):
             self._progress = _ENDED
             return seen, None
