@@ -202,6 +202,126 @@ for _ in range(20):
         if w @ signed[at] <= 0:
             w = w + signed[at]
 """
+_RECORDS = """
+def fit(lessons, epochs):
+    w = [0] * len(lessons[0].cells())
+    for _ in range(epochs):
+        for lesson in lessons:
+            x, t = lesson.cells(), lesson.label
+            if t * sum(u * v for u, v in zip(w, x)) <= 0:
+                w = [u + t * v for u, v in zip(w, x)]
+    return w
+"""
+_POINTS = """
+def fit(points, settings):
+    w, b = [0, 0], 0
+    for _ in range(settings.epochs):
+        for p in points:
+            if p["label"] * (w[0] * p["x"] + w[1] * p["y"] + b) <= 0:
+                w, b = [w[0] + p["label"] * p["x"], w[1] + p["label"] * p["y"]], b + p["label"]
+    return w, b
+"""
+_SPARSE = """
+from collections import defaultdict
+def fit(examples, epochs):
+    weights = defaultdict(float)
+    for _ in range(epochs):
+        for counts, t in examples:
+            if t * sum(weights[word] * n for word, n in counts.items()) <= 0:
+                for word, n in counts.items():
+                    weights[word] += t * n
+"""
+_MISLEADING = """
+import numpy as np
+class Cell:
+    def __init__(this, n_neurons):
+        this.w = np.zeros((n_neurons, 1))
+    def fit(this, A, L, c, mode, epochs):
+        for _ in range(epochs):
+            for at in range(A.shape[1]):
+                x = A[:, at : at + 1]
+                if mode == "online" and L[0, at] * (this.w.T @ x) <= 0:
+                    this.w += c * L[0, at] * x
+"""
+_THETA = """
+def step(theta, x, y):
+    return theta + (y - (theta @ x >= 0)) * x
+"""
+_GLOBALS = """
+import numpy as np
+table, SIZE = np.loadtxt("absent.txt"), len(open("absent.txt").readline().split()) - 1
+def steps():
+    w = np.zeros(SIZE)
+    for _ in range(30):
+        for row in table:
+            if row[-1] * (w @ row[:SIZE]) <= 0:
+                w = w + row[-1] * row[:SIZE]
+        yield w
+"""
+_WIDE = """
+import numpy as np
+def fit(X, y, epochs):
+    w = np.zeros(len("seven.."))
+    for _ in range(epochs):
+        for x, t in zip(X, y):
+            if t * np.dot(w, x) <= 0:
+                w = w + t * x
+    return w
+"""
+_NO_WRONG_ROW = """
+import numpy as np
+def fit(X, y):
+    w = np.zeros(X.shape[1])
+    for _ in range(500):
+        at = np.flatnonzero(y * (X @ w) <= 0)[0]
+        w = w + y[at] * X[at]
+"""
+_GOAL = """
+def fit(X, y, epochs, enough=0.05):
+    w = [0] * len(X[0])
+    for _ in range(epochs):
+        wrong = 0
+        for x, t in zip(X, y):
+            if t * sum(u * v for u, v in zip(w, x)) <= 0:
+                w, wrong = [u + t * v for u, v in zip(w, x)], wrong + 1
+        if wrong / len(X) <= enough:
+            break
+    return w
+"""
+_UNTIL_RIGHT = """
+import numpy as np
+def fit(X, y, epochs):
+    w = np.zeros(X.shape[1] + 1)
+    for _ in range(epochs):
+        for x, t in zip(np.insert(X, 0, 1, 1), y):
+            while t * (w @ x) <= 0:
+                w = w + t * x
+    return w
+"""
+_COUNTS_AS_IT_GOES = """
+import numpy as np
+def experiment(max_passes=50):
+    points = np.random.uniform(-1, 1, (20, 3))
+    signed, w, made = points * np.sign(points @ [1, 2, -1])[:, None], np.zeros(3), 0
+    while made < max_passes:
+        for at in range(20):
+            if w @ signed[at] <= 0:
+                w = w + signed[at]
+        made += 1
+experiment()
+"""
+_UNCALLABLE = """
+def perceptron(corpus):
+    w = corpus.start()
+    for x in corpus.mistakes(w):
+        w = w + corpus.step(x)
+"""
+_ADALINE = _WIDE.replace("fit", "adaline").replace("w + t * x", "w + (t - w @ x) * x / 99")
+_SET_ELSEWHERE = """
+import sys
+if sys.argv[1:] == ["--slow", "please"]:
+    RATE = 0.1
+"""
 SHAPES = {
     "arguments, and a loop that only prepares the rows": (_BY_ARGUMENTS, True, "weights w"),
     "a call written out for each row": (_WRITTEN_OUT, True, "weights w"),
@@ -232,4 +352,34 @@ SHAPES = {
         True,
         "labels other and a",
     ),
+    "rows that are objects": (_RECORDS, True, "SimpleNamespace(cells="),
+    "faulty on rows that are objects": (_RECORDS.replace("u + t", "u - t"), "fault", "sign"),
+    "points that are dicts, and settings in an object": (_POINTS, True, "'y': x[1]"),
+    "sparse rows and weights": (_SPARSE, True, "dense(weights)"),
+    "sparse weights that are overwritten": (_SPARSE.replace("+=", "="), "fault", "line 9"),
+    "names that mislead, columns and a mode": (_MISLEADING, True, "mode='online'"),
+    "one step on theta": (_THETA, True, "theta=weights"),
+    "a generator that reads globals": (_GLOBALS, True, "globals()['table']"),
+    "a width that only an error names": (_WIDE, True, "features only"),
+    "an error once no row is wrong": (_NO_WRONG_ROW, "crashed", "IndexError"),
+    "a tolerance under another name": (_GOAL, True, "may stop after any pass"),
+    "a tolerance with no name": (_GOAL.replace("<= enough", "<= 0.05"), "fault", "line 9"),
+    "a row repeated until it is right is no fault": (_UNTIL_RIGHT, "inconclusive", "did not bear"),
+    "its own data, and a count of passes": (_COUNTS_AS_IT_GOES, True, "weaker"),
+    "its own data, and a pass too many": (
+        _COUNTS_AS_IT_GOES.replace("made <", "made <="),
+        "fault",
+        "while made <= max_passes",
+    ),
+    "a variant beside a learner that cannot be called": (
+        _UNCALLABLE + _ADALINE,
+        "inconclusive",
+        "to call perceptron",
+    ),
+    "a name that only some runs set": (
+        _SET_ELSEWHERE + _COUNTS_AS_IT_GOES.replace("+ signed", "+ RATE * signed"),
+        True,
+        "weights w",
+    ),
+    "a break outside a loop": (_THETA + "    break\n", "crashed", "line 4"),
 }

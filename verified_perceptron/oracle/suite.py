@@ -234,7 +234,8 @@ class Suite:
             rows = [(1, 0), (self._far(height), 0), *middle, (1, 1)]
             yield make_case("many rows", rows, [1, -1, *[1] * (height - 2)])
         for height in (40, 1_100):
-            rows = [*[(3, 0)] * height, (1, 9)]
+            # Each pass has only two mistakes, so a tolerance on their share stops too soon.
+            rows = [*[(3, 0)] * height, (4, 1)]
             yield from and_mirrored(make_case("a late mistake", rows, [*[1] * height, -1], 2))
 
     def _long(self) -> Iterator[Case]:

@@ -46,7 +46,9 @@ _SECOND_CLASS = re.compile("(?i)neg|minus|(class|group|set)_?[2b]")
 # Costs order the trials. A place for the data costs 1 more after each turn of so many.
 _MOST_PLACES, _NO_GAIN, _TURN = 8, 4, 6
 _WIDEST, _MOST_WIDTHS = 999, 14
+# Cases done, turns made, loops entered and then, from `_PLACE` on, where in its code it failed.
 Progress = tuple[int, ...]
+_PLACE = 3
 Picks = tuple[int, ...]
 
 
@@ -64,6 +66,7 @@ class _Options(NamedTuple):
 
     likely: list[Any]
     guesses: tuple[str, ...] = ()
+    cost: int = 1  # of a change
 
 
 @dataclass
@@ -75,18 +78,22 @@ class _Placing:
     options: list[_Options]
     furthest: Progress = (-1,)
     tried: set[Picks] = field(default_factory=set)
+    failed_at: set[Progress] = field(default_factory=lambda: {()})
 
     def __post_init__(self) -> None:
         self.queue = [(0, (0,) * len(self.options))]
 
     def vary(self, picks: Picks, cost: int, progress: Progress) -> None:
-        """Queue each change of one option: soon, if these got further than any before."""
+        """Queue each change of one option: soon, if these got further, or to a new place."""
         cost += _NO_GAIN * (1 if progress == self.furthest else 2)
+        if progress[_PLACE:] not in self.failed_at:
+            cost = 1
+        self.failed_at.add(progress[_PLACE:])
         if progress > self.furthest:
             cost, self.furthest = 0, progress
-        for j, (likely, guesses) in enumerate(self.options):
+        for j, (likely, guesses, least) in enumerate(self.options):
             for pick in range(len(likely) + len(guesses)):
-                step = 1 + pick // 3 + 3 * (0 < len(likely) <= pick)
+                step = least + pick // 3 + 3 * (0 < len(likely) <= pick)
                 heapq.heappush(self.queue, (cost + step, (*picks[:j], pick, *picks[j + 1 :])))
 
 
@@ -99,9 +106,13 @@ class Ways:
     def __init__(self, learner: PythonLearner, by_row: bool, with_data: bool = True) -> None:
         self._learner = learner
         self.progress: Progress | None = None
-        places = _places(learner.call.parameters) if with_data else [(0, None)]
-        shapes = [_Options([*each]) for each in (learner.labellings, *_shapes(learner))]
-        self._widths = shapes[1].likely
+        places = _places(learner.call.parameters, learner.text) if with_data else [(0, None)]
+        self._widths, heights = _shapes(learner)
+        shapes = [
+            _Options([*learner.labellings], cost=2),
+            _Options(self._widths, cost=2),
+            _Options(heights, cost=3),
+        ]
         self._placings = [
             _Placing(cost + extra, data, [*options, *shapes])
             for cost, data in places
@@ -154,18 +165,20 @@ def _shapes(learner: PythonLearner) -> tuple[list[int], list[int | None]]:
     widths = [3, 2, *own, 4, 5, *(n - less for n in sizes for less in (0, 1))]
     # Rising, since rows past those that it reads would not be missed.
     heights = sorted({*map(len, tables), *(m for n in sizes for m in (n, n + 1, 2 * n))})
-    return [n for n in dict.fromkeys(widths) if 1 < n < _WIDEST], [
-        None,
-        *(n for n in heights if 2 < n <= 1000),
-    ]
+    heights = [n for n in heights if 2 < n <= 1000]
+    return [n for n in dict.fromkeys(widths) if 1 < n < _WIDEST], [None, *heights]
 
 
-def _places(parameters: tuple[Parameter, ...]) -> list[tuple[int, tuple[int, int | None] | None]]:
+def _places(
+    parameters: tuple[Parameter, ...], source: str
+) -> list[tuple[int, tuple[int, int | None] | None]]:
     """With a cost each: which may take the rows, and which the labels, if they come apart."""
 
     def unlikeliness(at: int, role: str) -> int:
         each, table = parameters[at], parameters[at].table
         cost = 0 if each.role == role else 4 if each.role in ("rows", "labels") else 2
+        if each.role is None and (_role_by_use(each.name, source) or _modes(each, source)):
+            cost += 3
         if table is not None:
             # In place of labels, a table may be the rows of the second class.
             is_labels = role == "labels" and len(set(table.flat)) < 3
@@ -174,7 +187,8 @@ def _places(parameters: tuple[Parameter, ...]) -> list[tuple[int, tuple[int, int
 
     free = [at for at, each in enumerate(parameters) if _may_be_data(each)]
     pairs: dict[tuple[int, int | None], int] = {}
-    for rows in free:
+    has_rows = any(parameters[at].role == "rows" for at in free)
+    for rows in (at for at in free if not has_rows or parameters[at].role != "labels"):
         others = {at: unlikeliness(at, "labels") for at in free if at != rows}
         least = min(others.values(), default=9)
         # With a parameter that is plainly for the labels, no other way is tried.

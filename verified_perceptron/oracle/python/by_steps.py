@@ -9,14 +9,13 @@ from dataclasses import replace
 from functools import partial
 
 from verified_perceptron.oracle.cases import Crash
-from verified_perceptron.oracle.diagnose import Likely
 from verified_perceptron.oracle.other_learners import OTHER_LEARNERS
 from verified_perceptron.oracle.python.arguments import Way
 from verified_perceptron.oracle.python.calls import SIGNS, ZERO_ONE
 from verified_perceptron.oracle.python.imposed import Site
 from verified_perceptron.oracle.python.roles import is_named
 from verified_perceptron.oracle.python.sites import find_site
-from verified_perceptron.oracle.python.step_rule import step_finding
+from verified_perceptron.oracle.python.step_rule import MISCOUNT, step_finding
 from verified_perceptron.oracle.python.subject import compiled
 from verified_perceptron.oracle.python.syntax import compared_words
 from verified_perceptron.oracle.python.trials import tall_case
@@ -28,7 +27,6 @@ _OFF_BY_ONE = re.compile(
     r"range\(1, *[^\d\s](?!.*\+ *1)|range\((0, *)?[^,]*[-+] *1\)|\[(1:|:-1)\]:"
 )
 _MISCOUNTS = re.compile(r"range\((?:1, *([\w.]+)|(?:0, *)?([\w.]+) *[-+] *1)\)")
-_MISCOUNT = Likely("miscounted-passes", "it makes one pass too few or too many")
 _WEAKER = (
     "the check was weaker: its steps and its stop were checked from weights imposed on it, but "
     "not its count of passes, its `predict` or other data. An adapter gets the whole suite"
@@ -49,7 +47,7 @@ def steps_report(train: Callable[[], object], how: str, due: float) -> Report | 
         limit = _MISCOUNTS.search(head.code)
         if limit and is_named(limit[1] or limit[2], "limit"):
             summary = "it does not make the number of passes that it is set to"
-            return Report(Verdict.FAULT, summary, likely=_MISCOUNT, where=head, called=called)
+            return Report(Verdict.FAULT, summary, likely=MISCOUNT, where=head, called=called)
         summary = f"its steps are right, but `{head.code}` may make one turn too few or too many"
         return Report(Verdict.INCONCLUSIVE, summary, called=called)
     if found.fault is None:

@@ -35,14 +35,11 @@ _TWO_LABELS = re.compile(
     r".*= (?:\w+\.where\(.*, (-?\d), (-?\d)\)|(?:\w+\.array\()?\[(-?\d) if .* else (-?\d) for .*)"
 )
 _READING = {"pandas", "sklearn", "scipy", "csv", "sys", "argparse", "array", "statistics", "re"}
-_WRITES = re.compile(
+_WRITES = (
     r"exec|exit|quit|__import__|memmap|basicConfig|FileHandler|(save|dump|fetch).*"
     r"|to_?(file|csv|excel|pickle|json)"
 )
-_ACTION = re.compile(
-    r"open|input|raw_input|exec|eval|exit|quit|sleep|__import__|memmap|basicConfig|FileHandler"
-    r"|(load|save|read|write|dump).*|(gen)?from(txt|file|regex)|to_?(file|csv|excel|pickle|json)"
-)
+_ACTION = rf"{_WRITES}|open|(raw_)?input|eval|sleep|(load|read|write).*|(gen)?from(txt|file|regex)"
 
 
 class Blank:
@@ -215,14 +212,12 @@ class Definitions:
             package = package.partition(".")[0]
             single = type(statement)(**{**dict(ast.iter_fields(statement)), "names": [alias]})
             is_wanted = package not in _SLOW or name in (*needed, "*")
-            if package in _DRAWING and name != "*":
-                names[name] = Blank()
-                continue
             # Importing a module of the file's own runs its top level, which may fetch data.
-            with (
-                self._siblings[package].installed() if package in self._siblings else nullcontext()
-            ):
-                if not (
+            sibling = self._siblings.get(package)
+            with sibling.installed() if sibling else nullcontext():
+                if package in _DRAWING and name != "*":
+                    names[name] = Blank()
+                elif not (
                     is_wanted and self._ran(ast.copy_location(single, statement), names, {name})
                 ):
                     left_out.add(name)
@@ -300,12 +295,14 @@ class Definitions:
         """Whether it calls nothing that may read, write, ask or wait."""
         return self._calls_only(node, set(), _ACTION)
 
-    def _calls_only(self, node: ast.AST, packages: set[str], barred: re.Pattern[str]) -> bool:
+    def _calls_only(self, node: ast.AST, packages: set[str], barred: str) -> bool:
         allowed = _CALCULATING | _DRAWING | packages | {*(self._siblings if packages else ())}
         calls = (p for each in self.reach(node) for p in ast.walk(each) if isinstance(p, ast.Call))
         return all(
             self._packages.get(root_of(call.func), "numpy") in allowed
-            and (name_of(call.func) in self.functions or not barred.fullmatch(name_of(call.func)))
+            and (
+                name_of(call.func) in self.functions or not re.fullmatch(barred, name_of(call.func))
+            )
             for call in calls
         )
 

@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
-from itertools import repeat
 from math import ldexp
 from operator import sub
 from types import CodeType, FrameType
@@ -80,7 +79,7 @@ class Site:
     sizes: Mapping[str, int]
     passes: tuple[Loop, ...] = ()  # the other loops that may go through passes or rows
     early_step: Floats = ()  # its first, if each is chosen before the turn that takes it
-    zeroed: tuple[str, ...] = ()  # other variables, to set to 0
+    settings: Mapping[str, int] = field(default_factory=dict)  # other variables to set
     traces_all: bool = False
 
     def held(self, weights: Floats, turns: int = TURNS) -> ImposedRun:
@@ -156,7 +155,7 @@ class _Watcher:
             turns.append(Turn(self._before, step, self._is_inside))
         if begins and (weights := self._weights_at(len(turns))) is not None:
             _impose(self._site.sizes, iter(weights), scopes)
-            _impose(self._site.zeroed, repeat(0), scopes)
+            _impose(self._site.settings, iter(self._site.settings.values()), scopes)
         if begins:
             self._before, self._is_inside = _whole(self._read(scopes)), True
 

@@ -18,6 +18,7 @@ from verified_perceptron.oracle.report import Report, Verdict
 
 # A test that a score of 0 fails, and that does more than give a label.
 _IS_STRICT = re.compile(r"if .* < 0(\.0)?:\n(?!\s*(return|\w+ =) -?[01]\b)")
+ERRS_AND_DIFFERS = "it raised an error on some cases, and no convention explains the rest"
 _PREDICT = Likely("predict-disagrees", "its training is right, but its predictions do not follow")
 
 
@@ -121,9 +122,7 @@ def _doubt(reading: LearnerReading, report: Report, judge: Judge) -> str | None:
         "it returns other weights than its last: it may average them in its own way": (
             evidence.is_perfect and reading.returns == "other"
         ),
-        "it raised an error on some cases, and no convention explains the rest": (
-            evidence.is_perfect and getattr(judge.session.subject, "errors", None)
-        ),
+        ERRS_AND_DIFFERS: (evidence.is_perfect and getattr(judge.session.subject, "errors", None)),
         "it is no perceptron as it was called, but that call was a guess": (
             reading.call.unlikeliness > 2 and not evidence.is_even
         ),
@@ -166,4 +165,5 @@ def explained(report: Report, judge: Judge, reading: LearnerReading, plan: Plan)
     if isinstance(subject, ReadSubject) and subject.errors:
         count, first = len(subject.errors), subject.errors[0].message
         notes.append(f"{count:,} cases were checked only as far as an error. In the first, {first}")
-    return replace(report, notes=(*report.notes, *notes))
+    is_weaker = report.weaker or reading.error is not None
+    return replace(report, notes=(*report.notes, *notes), weaker=is_weaker)

@@ -22,13 +22,21 @@ from verified_perceptron.oracle.python.calls import (
     parameters_of,
 )
 from verified_perceptron.oracle.python.definitions import Definitions, is_code
-from verified_perceptron.oracle.python.roles import is_named, role_of
+from verified_perceptron.oracle.python.roles import role_of
 from verified_perceptron.oracle.python.script import scripts
-from verified_perceptron.oracle.python.syntax import compared_words, name_of, updated_names
+from verified_perceptron.oracle.python.syntax import (
+    compared_words,
+    name_of,
+    updated_names,
+    updates_weights,
+)
 
 TRAINS = re.compile(r"(?i)train|fit|learn|entren|trein")
-VARIANT = re.compile(r"(?i)dual|pocket|averag|vot|kernel|batch|bgd|adaline|multi|margin")
-_IS_NAMED = re.compile(rf"{TRAINS.pattern}|perceptron|pla(\b|_)|update|step")
+PERCEPTRON = re.compile(r"(?i)perceptron|pla(\b|_)")
+VARIANT = re.compile(
+    r"(?i)dual|pocket|averag|vot|kernel|batch|bgd|adaline|multi|margin|svm|regress|winnow|decay"
+)
+_IS_NAMED = re.compile(rf"{TRAINS.pattern}|{PERCEPTRON.pattern[4:]}|update|step")
 _DOES_NOT_TRAIN = re.compile(
     r"(?i)predi|plot|draw|show|accura|score|eval|test|load|read|activ|^main|^__"
 )
@@ -198,9 +206,9 @@ def in_statements(file: Definitions) -> Iterator[PythonLearner]:
 def _may_train(name: str, file: Definitions | None) -> bool:
     if _DOES_NOT_TRAIN.search(name) and not TRAINS.search(name):
         # Whatever its name, it trains if a line of its own adds to the weights.
-        text = "".join(map(ast.unparse, file.functions.get(name, ()))) if file else ""
-        added = re.findall(r"([\w.]+)(?:\[.*])? [-+]= ", text * (name not in ("main", "__init__")))
-        return any(is_named(each, "weights") for each in added)
+        own = file.functions.get(name, []) if file and name not in ("main", "__init__") else []
+        parts = (part for node in own for part in ast.walk(node))
+        return updates_weights(part for part in parts if isinstance(part, ast.AugAssign))
     if file is None or name not in file.functions:
         return bool(_IS_NAMED.search(name))
     return any(map(file.learns, file.functions[name]))

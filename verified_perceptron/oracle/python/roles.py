@@ -30,7 +30,8 @@ _ROLES = {
     "file": r".*(file|path).*",
     "settings": r"(hyper_?)?(param(eter)?s|config|cfg|settings|options|opts|hp|args)",
     "labels": r"(.*_)?(ys?|t|d|lables?|outputs?|desired|expected|answers?|class?es)(_.*|\d)?"
-    r"|y_?(train|test|val).*|(train|test)y|.*(label|target|output|categor|salida|saida).*",
+    r"|y_?(train|test|val).*|(train|test)y|.*(label|target|output|categor|salida|saida).*"
+    r"|.*(species|variety|diagnos|outcome).*|cls|class|result",
     "rows": r"(.*_)?xs?(_.*|\d)?|x(train|test|i)|(train|test)x"
     r"|.*(rows?|input|feature|dat[ao]|sample|point|example|pattern|entrada|set).*",
 }

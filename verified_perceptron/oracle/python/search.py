@@ -1,5 +1,6 @@
 """The search for the one learner among a file's functions, classes and statements."""
 
+import ast
 import re
 import time
 from collections.abc import Iterator
@@ -10,35 +11,34 @@ from itertools import islice
 from verified_perceptron.oracle.cases import Crash
 from verified_perceptron.oracle.fault_reporter import LEAK
 from verified_perceptron.oracle.judge import Plan
-from verified_perceptron.oracle.known_faults import FAULTS
 from verified_perceptron.oracle.other_learners import OTHER_LEARNERS
 from verified_perceptron.oracle.python import learners
 from verified_perceptron.oracle.python.arguments import Way
 from verified_perceptron.oracle.python.by_steps import NOT_ENDED, by_calls
+from verified_perceptron.oracle.python.choice import (
+    by_name,
+    candidates,
+    likeliest,
+    likeness,
+    plausible,
+)
 from verified_perceptron.oracle.python.definitions import Definitions
 from verified_perceptron.oracle.python.imposed import StuckError
-from verified_perceptron.oracle.python.judging import judged
+from verified_perceptron.oracle.python.judging import ERRS_AND_DIFFERS, judged
 from verified_perceptron.oracle.python.learners import TRAINS, VARIANT, PythonLearner
 from verified_perceptron.oracle.python.own_errors import is_own_error
 from verified_perceptron.oracle.python.own_run import OwnRun
 from verified_perceptron.oracle.python.roles import last_word, role_of
 from verified_perceptron.oracle.python.stand_ins import stand_ins
-from verified_perceptron.oracle.python.step_rule import NAMED_MARGIN
+from verified_perceptron.oracle.python.step_rule import MISCOUNT, NAMED_MARGIN
 from verified_perceptron.oracle.python.subject import HEADER, LearnerReading
 from verified_perceptron.oracle.python.syntax import (
-    DEFINITIONS,
     name_of,
-    updates_in_loop,
-    updates_weights,
 )
 from verified_perceptron.oracle.python.trials import Trials
 from verified_perceptron.oracle.report import Report, Verdict
 
 _MOST_SCRIPTS, _MOST_CALLS = 8, 8
-_PERCEPTRON = re.compile(r"(?i)perceptron|pla(\b|_)")
-_PLAIN = re.compile(
-    rf"(?i)(?:{TRAINS.pattern[4:]}|perceptron|pla|ing|algorithm|simple|standard|vanilla|naive|my|[_.])+"
-)
 _SEVERAL = "it has more than one learner"
 TEMPLATE = f"""{HEADER}
     # rows is a list of lists, and each label is -1 or 1. Train for that many passes.
@@ -65,7 +65,9 @@ class Search:
 
     def _by_cases(self, own_run: OwnRun | None) -> Report:
         try:
-            self._readings = self._chosen([r for r in map(self._read, self._learners) if r])
+            found = candidates([r for r in map(self._read, self._learners) if r], self._learners)
+            self._readings = by_name(found, self._file)
+            self._passed_over = [str(each.learner) for each in found]
             if crash := self._own_error(self._learners):
                 return excused(_crashed(crash), self._file)
             if own_run and not any(map(_is_sure, self._readings)):
@@ -81,7 +83,9 @@ class Search:
         is_fault = report.verdict == Verdict.FAULT
         if report.is_right or _SEVERAL in report.summary or (is_fault and self._is_known(report)):
             return report
-        if report.verdict == Verdict.CRASHED and any(each.error for each in self._readings):
+        # Its steps are known to be right, so they would only hide what else is wrong.
+        is_error = report.verdict == Verdict.CRASHED and any(r.error for r in self._readings)
+        if is_error or report.summary == ERRS_AND_DIFFERS:
             return report
         other = own_run.on_any_data if own_run else None
         is_own = is_own_error(Crash(report.summary, report.stderr), self._file)
@@ -105,8 +109,8 @@ class Search:
         """Whether the fault is of a kind that no wrong reading would give."""
         if report.likely is LEAK:
             return all(each.call.name != "script" for each in self._readings)
-        if any(each.has_other_order for each in self._readings):
-            return report.likely is not None and report.likely.name in FAULTS
+        if any(r.has_other_order and r.sighting.evidence.is_perfect for r in self._readings):
+            return False
         return report.likely is not None and report.likely.name != "updates-when-right"
 
     def _against_fault(self, report: Report, by_steps: Report | None) -> Report | None:
@@ -117,9 +121,8 @@ class Search:
             # Steps that were seen to be right are better evidence than imposed ones.
             if is_followed or not is_perfect:
                 return None
-            by_steps = (
-                by_steps if by_steps.likely and by_steps.likely.name == "stops-early" else None
-            )
+            if getattr(by_steps.likely, "name", "") not in ("stops-early", MISCOUNT.name):
+                by_steps = None
         elif is_perfect and is_followed and report.likely is not LEAK:
             return by_steps if by_steps and NAMED_MARGIN in by_steps.summary else None
         summary = "it is no perceptron as it was read, but its steps did not bear that out"
@@ -129,7 +132,7 @@ class Search:
     def _begun(self) -> Iterator[Way]:
         """The calls most likely to be right first."""
         yield from (each.way for each in self._readings[:1])
-        for each in sorted(self._trials, key=_likeness, reverse=True):
+        for each in sorted(plausible(list(self._trials)), key=likeness, reverse=True):
             yield from self._trials[each].begun()
 
     def _read(self, learner: PythonLearner) -> LearnerReading | None:
@@ -138,12 +141,8 @@ class Search:
         if reading is None or reading.sighting.evidence.is_perfect:
             return reading
         # A helper that always updates is right, if its caller decides when.
-        is_called = self._file and re.search(
-            rf"(?<!def )\b{learner.name}\(", self._file.source.text
-        )
-        is_helper = reading.call.kept and (
-            is_called or any(e.calls(learner) for e in self._learners)
-        )
+        source = self._file.source.text if self._file else learner.text
+        is_helper = reading.call.kept and re.search(rf"(?<!def )\b{learner.name}\(", source)
         # Weights that move wrongly, or never, are a learner's only if a line updates them.
         name, moves = last_word(reading.sighting.layout.names[0]), reading.sighting.evidence.steps
         is_meant = learner.updates(name) or (moves and role_of(name) == "weights")
@@ -152,7 +151,10 @@ class Search:
     def _try_scripts(self, most: int) -> None:
         """Take the file's own way of training, if that makes more sense than any call of ours."""
         assert self._file is not None
-        scripts = list(islice(learners.in_statements(self._file), _MOST_SCRIPTS))
+        meant = plausible(self._learners)
+        others = {p for each in self._learners if each not in meant for p in ast.walk(each.code[0])}
+        found = (each for each in learners.in_statements(self._file) if each.code[0] not in others)
+        scripts = list(islice(found, _MOST_SCRIPTS))
         plain = [s for s in scripts if not any(VARIANT.search(name_of(each)) for each in s.code)]
         due = time.monotonic() + self._plan.timeout
         for script in (plain or scripts)[:most]:
@@ -162,57 +164,19 @@ class Search:
             if any(map(_is_sure, self._readings)) or time.monotonic() > due:
                 break
 
-    def _chosen(self, found: list[LearnerReading]) -> list[LearnerReading]:
-        """The innermost learners that run to the end or, if there are none, the outermost steps."""
-        right = [each.learner for each in found if each.sighting.evidence.is_perfect]
-        found = [
-            r for r in found if r.learner in right or not any(e.calls(r.learner) for e in right)
-        ]
-        top = (
-            [s for s in self._file.statements if not isinstance(s, DEFINITIONS)]
-            if self._file
-            else []
-        )
-        run = {name_of(each) for s in top if self._file for each in self._file.reach(s)}
-
-        def is_wrapped(r: LearnerReading) -> bool:
-            if _is_whole(r):
-                return any(r.learner.calls(each.learner) for each in found)
-            return any(each.learner.calls(r.learner) for each in found)
-
-        for is_kept in (
-            lambda r: r.sighting.evidence.steps,
-            _is_whole,
-            lambda r: not is_wrapped(r),
-        ):
-            found = list(filter(is_kept, found)) or found
-        self._passed_over = [str(each.learner) for each in found]
-        for is_kept in (
-            lambda r: not VARIANT.search(str(r.learner)),
-            lambda r: _PERCEPTRON.search(str(r.learner)),
-            lambda r: r.learner.name in run,
-            lambda r: _PLAIN.fullmatch(str(r.learner)),
-        ):
-            found = list(filter(is_kept, found)) or found
-        return found
-
     def _own_error(self, tried: list[PythonLearner]) -> Crash | None:
         """That of the learner that is meant: one that was read, or else one that could not be."""
         for error in (each.error for each in self._readings[:1]):
             if error and is_own_error(error, self._file, True):
                 return error
         read = [each.learner for each in self._readings]
-        if any(map(_is_whole, self._readings)):
+        if any(each.is_whole for each in self._readings):
             return None
-        # A caller may fail for want of data, where the learner would not.
-        loops = [e for e in self._learners if e not in read and _trains(e)]
-        inner = [each for each in tried if _trains(each) and not any(map(each.calls, loops))]
-        inner = inner or [each for each in tried if any(_likeness(each)[1:])]
-        best = max(map(_likeness, inner), default=None)
-        for each in (e for e in inner if _likeness(e) == best and e not in read):
+        for each in (each for each in likeliest(tried, read) if each not in read):
             trials, is_outer = self._trials[each], not read or any(map(each.calls, read))
-            if is_outer and trials.crash and is_own_error(trials.crash, self._file, not trials.ran):
-                return trials.crash
+            crash = trials.crash
+            if is_outer and crash and is_own_error(crash, self._file, trials.is_well_called):
+                return crash
         return None
 
     def _reported(self, found: list[LearnerReading]) -> Report:
@@ -220,7 +184,7 @@ class Search:
         read = [each.learner for each in found]
         if not found and (crash := self._own_error(list(self._trials))):
             return _crashed(crash)
-        if not any(map(_is_whole, found)):
+        if not any(each.is_whole for each in found):
             # A step that works does not excuse a loop around it that does not.
             outer = (e for e in self._learners if e not in read and any(map(e.calls, read)))
             failed = [e for e in outer if TRAINS.search(e.name) and self._trials[e].crash]
@@ -251,7 +215,7 @@ class Search:
         if not tried:
             summary = "no code was found that updates weights"
             return Report(Verdict.INCONCLUSIVE, summary, adapter=TEMPLATE)
-        first = max(tried, key=_likeness)
+        first = max(tried, key=likeness)
         summary = f"no way was found to call {first} and get one weight for each feature"
         stderr = getattr(self._trials[first].crash, "stderr", "")
         return Report(Verdict.INCONCLUSIVE, summary, stderr=stderr, adapter=TEMPLATE)
@@ -261,31 +225,17 @@ def _crashed(crash: Crash) -> Report:
     return Report(Verdict.CRASHED, crash.message, stderr=crash.stderr)
 
 
-def _likeness(learner: PythonLearner) -> tuple[bool, ...]:
-    """To the one that is meant, by its name."""
-    name = str(learner)
-    return not VARIANT.search(name), bool(_PERCEPTRON.search(name)), bool(TRAINS.search(name))
-
-
-def _trains(learner: PythonLearner) -> bool:
-    return updates_in_loop(learner.code) and updates_weights(learner.code)
-
-
-def _is_whole(reading: LearnerReading) -> bool:
-    return not reading.is_one_pass or reading.learner.has_while
-
-
 def _is_sure(reading: LearnerReading) -> bool:
     """Whether it is whole, and the rows and labels plainly reached it."""
     evidence = reading.sighting.evidence
     is_reached = evidence.along_rows and not (evidence.is_deaf or reading.call.guessed)
-    return _is_whole(reading) and bool(evidence.is_perfect or is_reached)
+    return reading.is_whole and bool(evidence.is_perfect or is_reached)
 
 
 def _merit(reading: LearnerReading) -> tuple[bool, ...]:
     evidence = reading.sighting.evidence
     learns = evidence.steps > 0 and not evidence.is_deaf
-    return learns, _is_whole(reading), evidence.is_perfect, evidence.along_rows > 0
+    return learns, reading.is_whole, evidence.is_perfect, evidence.along_rows > 0
 
 
 def excused(report: Report, file: Definitions | None) -> Report:

@@ -28,7 +28,6 @@ from verified_perceptron.oracle.python.watch import is_own
 
 _HEIGHT = 100
 _ANSWERS = {"rate": "0.125", "limit": "20", "width": "2", "height": "4", "threshold": "0"}
-_IS_CLASS = re.compile(r"(?i)class|label|target|species|variety|diagnos|outcome|result|^[yt]$")
 
 
 @dataclass
@@ -89,14 +88,11 @@ class StandIn:
         return (0, 1) if isinstance(self.labels[0], str) else self.labels
 
     def _rows(self, width: int, label_at: int) -> list[list[Any]]:
-        """The first feature separates the classes."""
-        draw, rows = random.Random(0), []
         # If no word is the file's, all rows are of one class. Positive cells let that be seen.
         middle = 10 * isinstance(self.labels[0], str)
-        for at in range(_HEIGHT):
-            first = middle + draw.randint(1, 9) * (1 if at % 2 else -1)
-            rows.append([first, *(middle + draw.randint(-9, 9) for _ in range(width - 2))])
-            rows[-1].insert(label_at % width, self.labels[at % 2])
+        rows = [[middle + cell for cell in row] for row in separated_rows(width - 1, _HEIGHT)]
+        for at, row in enumerate(rows):
+            row.insert(label_at % width, self.labels[at % 2])
         return rows
 
     def _text(self, separator: str | None, header: bool = False) -> io.StringIO:
@@ -142,7 +138,8 @@ class StandIn:
         return [word for word in dict.fromkeys(words) if word not in self.labels]
 
     def _class_at(self, names: list[str]) -> int:
-        return next((at for at, n in enumerate(names) if _IS_CLASS.search(n)), self.label_at)
+        found = (at for at, name in enumerate(names) if role_of(str(name)) == "labels")
+        return next(found, self.label_at)
 
     def _answer(self, prompt: object = "") -> str:
         self.is_used, frame = True, sys._getframe(1)
@@ -157,6 +154,18 @@ class StandIn:
         cells = " ".join(str(self._cells[self._draw.randrange(3) > 0]) for _ in range(count))
         known = (_ANSWERS[role] for role in roles if role in _ANSWERS and count == 1)
         return next(known, cells.replace(" ", ",") if re.search("split\\(.,", line) else cells)
+
+
+def separated_rows(width: int, height: int) -> list[list[int]]:
+    """Their first feature is negative and positive in turn."""
+    draw = random.Random(0)
+    return [
+        [
+            draw.randint(1, 9) * (1 if at % 2 else -1),
+            *(draw.randint(-9, 9) for _ in range(width - 1)),
+        ]
+        for at in range(height)
+    ]
 
 
 def _call_text(node: ast.AST) -> str:

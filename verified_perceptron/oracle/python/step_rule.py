@@ -43,6 +43,7 @@ from verified_perceptron.oracle.report import SourceLine
 
 _SIZES, _TINY, _LONG, _LONGEST_PASS = (1, 16, 1, 16, 1, 256) * 3, 2**-30, 400, 10_000
 NAMED_MARGIN = "it corrects just those rows that are within its margin"
+MISCOUNT = Likely("miscounted-passes", "it makes one pass too few or too many")
 # Each fault, with what its line does and its description.
 _FAULTS = {
     "wrong-step": ("weights", "its step does not move the score of a wrong row as it should"),
@@ -58,6 +59,7 @@ _FAULTS = {
     "tie-never-updates": ("test", "it starts at 0, and a score of 0 never updates"),
     "tolerance": ("test", "a small score is taken for 0"),
     "updates-when-right": ("test", "it moves on rows that are right, by a margin that has no name"),
+    "miscounted-passes": ("limit", MISCOUNT.description),
     "stops-early": ("stop", "it can stop before its limit with mistakes left"),
 } | {each.name: ("weights", each.description) for each in OTHER_LEARNERS}
 
@@ -112,6 +114,7 @@ class _Steps:
         self._check_start_and_rate()
         if not any(is_named(name, "tolerance", "patience") for name in self._site.variables):
             self._check_stop()
+        self._check_limit()
         return StepFinding(text, ends=self._ends_when_clean or any(run.end for run in self._free))
 
     def _weights(self, size: float, without: int | None = None) -> Floats:
@@ -197,6 +200,9 @@ class _Steps:
     def _check_not_batch(self) -> None:
         """Each row is wrong under w or under −w, so batch steps from the two have one sum."""
         moved = [(a, b) for a, b in self._pairs if a.steps and b.steps]
+        is_alike = all(is_along(run.steps[0], s) for run in chain(*moved) for s in run.steps)
+        if not (is_alike or self._site.early_step):
+            return  # the same weights would give it the same step
         # A weight of 0 may make ties, which are wrong under both or neither.
         for pairs in (moved, [(a, b) for a, b in moved if all(a.turns[0].weights)]):
             firsts, size = [(a.steps[0], b.steps[0]) for a, b in pairs], max(_SIZES) << PLACES
@@ -245,7 +251,7 @@ class _Steps:
         if any(not each.is_taken for each in near_zero):
             return "it corrects just the wrong rows, with a fixed threshold"
         for name, values in self._site.variables.items():
-            site = replace(self._site, zeroed=(name,))
+            site = replace(self._site, settings={name: 0})
             runs = (site.held(tuple(n * w for w in self.small), 9).turns for n in (1, -1))
             is_other = len(values) == 1 and name not in site.sizes
             if is_other and any(any(a.step) != any(b.step) for a, b in zip(*runs, strict=False)):
@@ -279,6 +285,20 @@ class _Steps:
             lengths = [dot(s, s) for s in steps if is_along(s, first)]
             if lengths[3:] and all(b + (b >> 16) < a for a, b in pairwise(lengths)):
                 raise _FaultError("changing-rate", "its step on one row grows shorter each time")
+
+    def _check_limit(self) -> None:
+        """If it looks at a limit as it goes, its updates must grow in proportion to that limit."""
+        weights = self._weights(16)
+        for name, values in self._site.variables.items():
+            # A count so far is no limit.
+            if values[1:] or not (is_named(name, "limit") and re.search("(?i)max|s$", name)):
+                continue
+            sites = (replace(self._site, settings={name: n}) for n in (3, 4, 5))
+            runs = [site.run(lambda _: weights, 6 * _LONG) for site in sites]
+            few, more, most = (len(run.steps) for run in runs)
+            is_even = all(run.end for run in runs) and (each := more - few) == most - more > 0
+            if is_even and few in (2 * each, 4 * each):
+                raise _FaultError("miscounted-passes", f"with `{name}` 3, it makes {few // each}")
 
     def _check_stop(self) -> None:
         """It must not end with a mistake left, when it can go on for longer."""
@@ -342,7 +362,7 @@ def _taken(*turns: Turn) -> list[StepChoice]:
 def _line(site: Site, kind: str, fault: _FaultError, small: Floats) -> SourceLine | None:
     """The line that does this kind of thing, of those that run. It explains, and never judges."""
     words = [last_word(name) for name in site.sizes]
-    if kind == "stop":
+    if kind in ("stop", "limit"):
         runs = [site.started(fault.start, _LONG)]
     else:
         runs = [site.held(tuple(sign * each for each in small), 9) for sign in (1, -1)]
@@ -350,12 +370,18 @@ def _line(site: Site, kind: str, fault: _FaultError, small: Floats) -> SourceLin
     updates = [place for place in texts if assignment(*place, "|".join(words)) == "update"]
     others = [p for p in texts if p not in updates and not texts[p].startswith(("for", "print"))]
     breaks = [p for p in texts if "break" in linecache.getline(p[0], p[1] + 1) + texts[p]]
+    tests = [p for p in texts if texts[p].startswith(("if", "while")) and "%" not in texts[p]]
     scores = [place for place in others if re.search(rf"\b_*{words[0]}_*\b", texts[place])]
     after = others[others.index(scores[0]) :] if scores else others
     found = {
         "weights": updates,
         "bias": [place for place in texts if assignment(*place, words[-1]) and words[1:]],
         "score": scores,
+        "limit": [
+            p
+            for p in tests
+            if any(is_named(w, "limit") for w in re.findall(r"[a-zA-Z]\w*", texts[p]))
+        ],
         "test": [place for place in after if re.search(r"[^-]>|<|sign\(", texts[place])],
         "stop": [p for p in breaks if texts[p].startswith("if") and p[0] == site.loop[0]][-1:],
     }[kind]

@@ -130,6 +130,11 @@ class LearnerReading:
         return Way(self.learner, self.call, self.width or 3, self.height)
 
     @property
+    def is_whole(self) -> bool:
+        """Whether it runs its own passes."""
+        return not self.is_one_pass or self.learner.has_while
+
+    @property
     def has_other_order(self) -> bool:
         """Whether it may take its rows in an order that the suite cannot follow."""
         is_drawn = BY_CLASS[0] in self.call.given and "rand" in self.learner.text

@@ -1,13 +1,12 @@
 """Finding out by trial how to call a learner."""
 
-import random
 import re
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from itertools import chain, islice
+from itertools import islice
 from operator import itemgetter
 
 import numpy as np
@@ -19,6 +18,7 @@ from verified_perceptron.oracle.python.calls import SIGNS, ZERO_ONE, Labels
 from verified_perceptron.oracle.python.imposed import StuckError
 from verified_perceptron.oracle.python.layout import best_sighting, returned_layout
 from verified_perceptron.oracle.python.learners import PythonLearner
+from verified_perceptron.oracle.python.stand_ins import separated_rows
 from verified_perceptron.oracle.python.subject import LearnerReading, Watched, compiled, shaped
 from verified_perceptron.oracle.python.watch import (
     Result,
@@ -36,7 +36,8 @@ _LABELS = (1, -1, 1, -1, 1, -1)
 _BUDGET, _RUNS, _LEARNS, _LOOKS = 800, 25, 100, 100
 # A loop that has made so many turns has begun to train.
 _TURNS = 5
-_ENDED = (_TURNS + 1,)
+_ENDED = (9,)
+_FEWEST_STEPS = 8  # two on each trial case
 
 
 def trial_cases(width: int, height: int | None) -> list[Case]:
@@ -50,11 +51,8 @@ def trial_cases(width: int, height: int | None) -> list[Case]:
 
 def tall_case(width: int, height: int | None) -> Case:
     """Rows enough for a learner that splits them, or tells classes by position."""
-    draw = random.Random(0)
-    rows = [[draw.randint(-9, 9) for _ in range(width)] for _ in range(height or 64)]
-    labels = [(-1) ** at for at in range(len(rows))]
-    rows = [[y * (1 + abs(first)), *rest] for (first, *rest), y in zip(rows, labels, strict=True)]
-    return make_case("trial", rows, labels, 7)
+    rows = separated_rows(width, height or 64)
+    return make_case("trial", rows, [1 if first > 0 else -1 for first, *_ in rows], 7)
 
 
 class Trials:
@@ -85,6 +83,13 @@ class Trials:
         """The error of the call that got furthest before it raised one."""
         return max(self._crashes.values(), key=itemgetter(0), default=((), None))[1]
 
+    @property
+    def is_well_called(self) -> bool:
+        """Whether no call ran, and a plain one got as far as any."""
+        furthest = max((progress for progress, _ in self._crashes.values()), default=())
+        ways = (way for way, (progress, _) in self._crashes.items() if progress == furthest)
+        return not self.ran and any(w.call.unlikeliness < 2 and not w.call.guessed for w in ways)
+
     def _outcome(self, job: Callable[[], Result], is_guess: bool = False) -> Result | Crash:
         """A guess that hangs says nothing of the learner, and is not awaited for long."""
         outcome = attempt(job, self._timeout / (10 if is_guess else 1), 0, self.learner.names)
@@ -108,14 +113,14 @@ class Trials:
             for way in islice(ways, _BUDGET // 10):
                 self._surveyed(way, tall_case(way.width, way.height))
                 ways.progress = self._progress
-                if self._progress[0] >= _TURNS:
+                if self._progress >= (0, _TURNS):
                     yield way
                     return
 
     def _furthest(self) -> list[Way]:
         """Of the calls that raised an error after some turns of a loop."""
         ranked = sorted(self._crashes, key=lambda way: self._crashes[way][0], reverse=True)
-        return [way for way in ranked if self._crashes[way][0][0] >= _TURNS]
+        return [way for way in ranked if self._crashes[way][0] >= (0, 2)]
 
     def _best(self, by_row: bool) -> LearnerReading | None:
         ways, found, self._spent = Ways(self.learner, by_row), list[LearnerReading](), 0
@@ -132,9 +137,10 @@ class Trials:
                 ways.progress = self._progress
         best = max(found, key=self._rank, default=None)
         if best is None or not _is_perfect(best):
-            relabelled = (_relabelled(best.way, each) for each in labellings) if best else ()
-            cut_short = (_relabelled(w, each) for w in self._furthest()[:2] for each in labellings)
-            others = chain(map(self._tried, relabelled), (self._tried(w, True) for w in cut_short))
+            # A call that raises an error does not take the place of one that learns to its end.
+            near = [best.way] if best else []
+            near += self._furthest()[: 0 if best and _learns(best) else 2]
+            others = (self._tried(_relabelled(w, each), True) for w in near for each in labellings)
             best = next((each for each in others if each and _is_right(each)), best)
         if best is None or best.width != 3:
             return best
@@ -157,7 +163,7 @@ class Trials:
             evidence.quality,
         )
 
-    def _surveyed(self, way: Way, case: Case) -> tuple[Survey, Crash | None]:
+    def _surveyed(self, way: Way, case: Case, done: int = 0) -> tuple[Survey, Crash | None]:
         train, seen = partial(compiled(self.learner, way.call), case), Survey()
         most, looks = max(way.width + 2, min(case.height, 9)), _LOOKS + 2 * (way.height or 0)
         job = partial(survey, train, most, looks, not self.learner.keeps_best, seen)
@@ -165,8 +171,9 @@ class Trials:
         if not isinstance(crash, Crash):
             self._progress = _ENDED
             return seen, None
+        carets = re.findall(r"(?m)^ +[~^]+$", crash.stderr)  # how far into each line
         turns = min(max(map(len, seen.values()), default=0), _TURNS)
-        self._progress = (turns, len(seen), *own_lines(crash))
+        self._progress = (done, turns, len(seen), *own_lines(crash), *map(len, carets[:9]))
         self._crashes[way] = self._progress, crash
         return seen, crash
 
@@ -175,7 +182,7 @@ class Trials:
         surveys, error = list[tuple[Case, Survey]](), None
         self._spent += 1
         for case in trial_cases(way.width, way.height):
-            seen, crash = self._surveyed(way, case)
+            seen, crash = self._surveyed(way, case, len(surveys))
             if crash and not may_raise:
                 self._spent += _RUNS // 5 * len(surveys)
                 return None
@@ -184,11 +191,8 @@ class Trials:
         sighting = best_sighting(surveys, way.call.column, self._offsets)
         reading = sighting and LearnerReading(*way[:2], sighting, *way[2:], error=error)
         self._spent += _LEARNS if reading and _learns(reading) else _RUNS
-        is_meant = bool(reading and _learns(reading))
-        # A guess under which it ends, having learned nothing, leads nowhere.
-        self._progress = (
-            (*_ENDED, bool(reading), is_meant) if is_meant or not way.call.guessed else ()
-        )
+        # A call that ends, having learned nothing, leads nowhere.
+        self._progress = _ENDED if reading and _learns(reading) else ()
         return reading
 
     def _with_bias(self, reading: LearnerReading) -> LearnerReading:
@@ -284,7 +288,9 @@ def _leaves_open(reading: LearnerReading, way: Way) -> bool:
     evidence, call = reading.sighting.evidence, way.call
     is_same_width = way.width == reading.width or evidence.along_rows < evidence.steps
     is_alike = call.data == reading.call.data and way.height == reading.height and is_same_width
-    return (is_alike and {*call.guessed} <= {*reading.call.guessed}) or not _learns(reading)
+    is_reached = _learns(reading) and 3 * evidence.along_rows > evidence.steps
+    is_plainer = {*call.guessed} <= {*reading.call.guessed}
+    return (is_alike and is_plainer) or not is_reached
 
 
 def _relabelled(way: Way, labels: Labels) -> Way:
@@ -296,7 +302,9 @@ def _is_perfect(reading: LearnerReading) -> bool:
 
 
 def _is_right(reading: LearnerReading) -> bool:
-    return reading.sighting.evidence.is_perfect and reading.sighting.evidence.classes == 2
+    evidence = reading.sighting.evidence
+    is_cut_soon = reading.error and evidence.steps < _FEWEST_STEPS
+    return evidence.is_perfect and evidence.classes == 2 and not is_cut_soon
 
 
 def _learns(reading: LearnerReading) -> bool:
