@@ -238,10 +238,10 @@ class Cell:
         this.w = np.zeros((n_neurons, 1))
     def fit(this, A, L, c, mode, epochs):
         for _ in range(epochs):
-            for at in range(A.shape[1]):
-                x = A[:, at : at + 1]
-                if mode == "online" and L[0, at] * (this.w.T @ x) <= 0:
-                    this.w += c * L[0, at] * x
+            for at in range(len(A)):
+                x = A[at].reshape(-1, 1)
+                if mode == "online" and L[at] * (this.w.T @ x) <= 0:
+                    this.w += c * L[at] * x
 """
 _THETA = """
 def step(theta, x, y):
@@ -357,7 +357,7 @@ SHAPES = {
     "points that are dicts, and settings in an object": (_POINTS, True, "'y': x[1]"),
     "sparse rows and weights": (_SPARSE, True, "dense(weights)"),
     "sparse weights that are overwritten": (_SPARSE.replace("+=", "="), "fault", "line 9"),
-    "names that mislead, columns and a mode": (_MISLEADING, True, "mode='online'"),
+    "names that mislead, and a mode": (_MISLEADING, True, "mode='online'"),
     "one step on theta": (_THETA, True, "theta=weights"),
     "a generator that reads globals": (_GLOBALS, True, "globals()['table']"),
     "a width that only an error names": (_WIDE, True, "features only"),

@@ -1,16 +1,14 @@
-"""What each parameter of a learner may be given, and the order in which to try the choices."""
+"""What each parameter of a learner may be given."""
 
-import heapq
 import inspect
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any, NamedTuple
 
 from verified_perceptron.oracle.python import data_forms
-from verified_perceptron.oracle.python.calls import UNSET, WEIGHTS, WIDTH, Call, Parameter
+from verified_perceptron.oracle.python.calls import UNSET, WEIGHTS, WIDTH, Parameter
 from verified_perceptron.oracle.python.learners import PythonLearner
 from verified_perceptron.oracle.python.roles import role_of
 
@@ -42,26 +40,11 @@ _COUNTS = ["len(X)", "2", WIDTH, f"{WIDTH} + 1"]
 _GUESSES = [*_COUNTS[:3], *WEIGHTS[:2], "0.0", _COUNTS[3], *WEIGHTS[2:], "None"]
 _KEPT = ["result", "weights", "weights, bias, *_", "weights, *_"]
 _USUAL_MODE = re.compile("(?i)step|sign'|hard|percep|online|stoch|seq|standard")
+_MOST_PLACES = 8
 _SECOND_CLASS = re.compile("(?i)neg|minus|(class|group|set)_?[2b]")
-# Costs order the trials. A place for the data costs 1 more after each turn of so many.
-_MOST_PLACES, _NO_GAIN, _TURN = 8, 4, 6
-_WIDEST, _MOST_WIDTHS = 999, 14
-# Cases done, turns made, loops entered and then, from `_PLACE` on, where in its code it failed.
-Progress = tuple[int, ...]
-_PLACE = 3
-Picks = tuple[int, ...]
 
 
-class Way(NamedTuple):
-    """A call, with the number of features and of rows that it is given."""
-
-    learner: PythonLearner
-    call: Call
-    width: int
-    height: int | None
-
-
-class _Options(NamedTuple):
+class Options(NamedTuple):
     """None leaves a parameter as it is."""
 
     likely: list[Any]
@@ -69,107 +52,7 @@ class _Options(NamedTuple):
     cost: int = 1  # of a change
 
 
-@dataclass
-class _Placing:
-    """The data in one place, with options for each parameter, `kept`, the labels and the shape."""
-
-    cost: int
-    data: tuple[int, int | None] | None
-    options: list[_Options]
-    furthest: Progress = (-1,)
-    tried: set[Picks] = field(default_factory=set)
-    failed_at: set[Progress] = field(default_factory=lambda: {()})
-
-    def __post_init__(self) -> None:
-        self.queue = [(0, (0,) * len(self.options))]
-
-    def vary(self, picks: Picks, cost: int, progress: Progress) -> None:
-        """Queue each change of one option: soon, if these got further, or to a new place."""
-        cost += _NO_GAIN * (1 if progress == self.furthest else 2)
-        if progress[_PLACE:] not in self.failed_at:
-            cost = 1
-        self.failed_at.add(progress[_PLACE:])
-        if progress > self.furthest:
-            cost, self.furthest = 0, progress
-        for j, (likely, guesses, least) in enumerate(self.options):
-            for pick in range(len(likely) + len(guesses)):
-                step = least + pick // 3 + 3 * (0 < len(likely) <= pick)
-                heapq.heappush(self.queue, (cost + step, (*picks[:j], pick, *picks[j + 1 :])))
-
-
-class Ways:
-    """Those of a learner, likeliest first. Set `progress` to how far each one got.
-
-    One that gets further than any before it is varied next, so parameters are mended one by one.
-    """
-
-    def __init__(self, learner: PythonLearner, by_row: bool, with_data: bool = True) -> None:
-        self._learner = learner
-        self.progress: Progress | None = None
-        places = _places(learner.call.parameters, learner.text) if with_data else [(0, None)]
-        self._widths, heights = _shapes(learner)
-        shapes = [
-            _Options([*learner.labellings], cost=2),
-            _Options(self._widths, cost=2),
-            _Options(heights, cost=3),
-        ]
-        self._placings = [
-            _Placing(cost + extra, data, [*options, *shapes])
-            for cost, data in places
-            for extra, options in _all_options(learner, data, by_row)
-        ]
-
-    def __iter__(self) -> Iterator[Way]:
-        while left := [each for each in self._placings if each.queue]:
-            placing = min(left, key=lambda p: p.cost + len(p.tried) / _TURN + p.queue[0][0])
-            cost, picks = heapq.heappop(placing.queue)
-            if picks in placing.tried:
-                continue
-            placing.tried.add(picks)
-            self.progress = None
-            yield self._way(placing, picks)
-            if self.progress is not None:  # it was tried
-                placing.vary(picks, cost, self.progress)
-
-    def hint(self, error: str) -> None:
-        """Try too the widths that an error speaks of."""
-        sizes = map(int, re.findall(r"\d+", error)[:4] if "shape" in error else ())
-        new = {n - less for n in sizes for less in (0, 1) if 5 < n < _WIDEST} - {*self._widths}
-        self._widths += sorted(new, reverse=True) * (len(self._widths) < _MOST_WIDTHS)
-
-    def _way(self, placing: _Placing, picks: Picks) -> Way:
-        pairs, blank = list(zip(placing.options, picks, strict=True)), self._learner.call
-        chosen: list[Any] = [[*each.likely, *each.guesses][at] for each, at in pairs]
-        *given, kept, labelling, width, height = chosen
-        rows, labels = placing.data or (None, None)
-        data = {"<rows>": data_forms.ARRAY if rows is None else given[rows]}
-        data["<labels>"] = data_forms.LABELS[0] if labels is None else given[labels]
-        guessed = (
-            parameter.name
-            for parameter, (each, at), text in zip(blank.parameters, pairs, given, strict=False)
-            if at >= len(each.likely) and text != WIDTH
-        )
-        call = replace(blank, given=tuple(data.get(text, text) for text in given), kept=kept)
-        call = replace(call, data=placing.data, guessed=tuple(guessed), labels=labelling)
-        cost = placing.cost + (0 if rows is None else picks[rows] // 2) + bool(height)
-        return Way(self._learner, replace(call, unlikeliness=cost), width, height)
-
-
-def _shapes(learner: PythonLearner) -> tuple[list[int], list[int | None]]:
-    """The widths and the heights: any first, then those that its file suggests."""
-    parameters = learner.call.parameters
-    tables = [table for each in parameters if (table := each.table) is not None]
-    sizes = [int(n) for n in re.findall(r"(?<=[(,]) ?(\d{1,3})(?=[,)])", learner.text)]
-    sizes += [each.value for each in parameters if type(each.value) is int]
-    own = (table.shape[1] - less for table in tables for less in (0, 1))
-    widths = [3, 2, *own, 4, 5, *(n - less for n in sizes for less in (0, 1))]
-    # Rising, since rows past those that it reads would not be missed.
-    heights = sorted({*map(len, tables), *(m for n in sizes for m in (n, n + 1, 2 * n))})
-    heights = [n for n in heights if 2 < n <= 1000]
-    return [n for n in dict.fromkeys(widths) if 1 < n < _WIDEST], [None, *heights]
-
-
-def _places(
+def data_places(
     parameters: tuple[Parameter, ...], source: str
 ) -> list[tuple[int, tuple[int, int | None] | None]]:
     """With a cost each: which may take the rows, and which the labels, if they come apart."""
@@ -212,9 +95,9 @@ def _may_be_data(parameter: Parameter) -> bool:
     return role in ("rows", "labels", *[None] * (not is_empty)) and (value is UNSET or is_empty)
 
 
-def _all_options(
+def all_options(
     learner: PythonLearner, data: tuple[int, int | None] | None, by_row: bool
-) -> Iterator[tuple[int, list[_Options]]]:
+) -> Iterator[tuple[int, list[Options]]]:
     """With a cost each: those of each parameter and of `kept`, for each way to give the data."""
     parameters = learner.call.parameters
     limit = next((at for at, each in enumerate(parameters) if _is_limit(each)), None)
@@ -224,10 +107,10 @@ def _all_options(
         return
     settings = [_options(each, learner.text, limit is not None) for each in parameters]
     takes_weights = any(WEIGHTS[0] in (*each.likely[:1], *each.guesses[:5]) for each in settings)
-    kept = _Options([*_KEPT[: 4 if takes_weights else 1]] if by_row else [None])
+    kept = Options([*_KEPT[: 4 if takes_weights else 1]] if by_row else [None])
     for cost, given in _data_options(learner, *data, by_row) if data else [(0, {})]:
         given = {limit: ["epochs"]} | given
-        options = [_Options(given[at]) if at in given else each for at, each in enumerate(settings)]
+        options = [Options(given[at]) if at in given else each for at, each in enumerate(settings)]
         yield cost, [*options, kept]
 
 
@@ -266,36 +149,36 @@ def _is_limit(parameter: Parameter) -> bool:
     return parameter.role == "limit" and is_count and is_passed
 
 
-def _options(parameter: Parameter, source: str, has_limit: bool) -> _Options:
+def _options(parameter: Parameter, source: str, has_limit: bool) -> Options:
     """What a parameter other than the data may be given."""
     name, place, is_required, value, _ = parameter
     role, is_number = parameter.role or _role_by_use(name, source), type(value) in (int, float)
     if place != "variable" and (role == "settings" or name == "**" or isinstance(value, dict)):
-        return _Options(_settings(parameter, source))
+        return Options(_settings(parameter, source))
     if is_required and (functions := _modes(parameter, source)):
-        return _Options(functions)
+        return Options(functions)
     named: list[Any] = [*_GIVEN.get(role, ())]
     # To `open`, a whole number would be one of our own files. A power may never be worked out.
     is_unsafe = re.search(rf"open\(|(\*\* \(?|repeat=){re.escape(name)}\b", source)
     guesses = tuple(g for g in _GUESSES if g not in (*named, *_COUNTS * bool(is_unsafe)))
     if place not in ("constructor", "call"):
         if is_required:
-            return _Options([*named, None] if role in _GIVEN else [None], guesses)
-        return _Options([None], tuple(named if role in ("width", "height") else ()))
+            return Options([*named, None] if role in _GIVEN else [None], guesses)
+        return Options([None], tuple(named if role in ("width", "height") else ()))
     if not is_required:
         # With no tolerance and no limit, it might never end.
         is_off = role in ("tolerance", "patience") and has_limit
         if is_off or (role == "width" and is_number) or (role == "switch" and value is True):
-            return _Options([*named, None])
-        return _Options([None, *named * (value is None and role not in ("rows", "labels"))])
+            return Options([*named, None])
+        return Options([None, *named * (value is None and role not in ("rows", "labels"))])
     own = [repr(value)] if is_number or type(value) in (bool, str) or value is None else []
     if inspect.isfunction(value) and value.__name__.isidentifier():
         own = [value.__name__]
     if role == "tolerance" and not has_limit:
-        return _Options([*own, "0"])
+        return Options([*own, "0"])
     is_kept = role in ("rate", "threshold", "activation") or (not named and type(value) is not int)
     is_sure = own and role in ("rate", "threshold", "activation")
-    return _Options(own if own and is_kept else [*named, *own], () if is_sure else guesses)
+    return Options(own if own and is_kept else [*named, *own], () if is_sure else guesses)
 
 
 def _settings(parameter: Parameter, source: str) -> list[str | None]:

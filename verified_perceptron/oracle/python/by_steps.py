@@ -10,7 +10,6 @@ from functools import partial
 
 from verified_perceptron.oracle.cases import Crash
 from verified_perceptron.oracle.other_learners import OTHER_LEARNERS
-from verified_perceptron.oracle.python.arguments import Way
 from verified_perceptron.oracle.python.calls import SIGNS, ZERO_ONE
 from verified_perceptron.oracle.python.imposed import Site
 from verified_perceptron.oracle.python.roles import is_named
@@ -19,6 +18,7 @@ from verified_perceptron.oracle.python.step_rule import MISCOUNT, step_finding
 from verified_perceptron.oracle.python.subject import compiled
 from verified_perceptron.oracle.python.syntax import compared_words
 from verified_perceptron.oracle.python.trials import tall_case
+from verified_perceptron.oracle.python.ways import Way
 from verified_perceptron.oracle.report import Report, SourceLine, Verdict
 
 LEFT_OPEN = Report(Verdict.INCONCLUSIVE, "its steps do not show whether it is right")
@@ -29,7 +29,7 @@ _OFF_BY_ONE = re.compile(
 _MISCOUNTS = re.compile(r"range\((?:1, *([\w.]+)|(?:0, *)?([\w.]+) *[-+] *1)\)")
 _WEAKER = (
     "the check was weaker: its steps and its stop were checked from weights imposed on it, but "
-    "not its count of passes, its `predict` or other data. An adapter gets the whole suite"
+    "not each of its counts, its `predict` or other data. An adapter gets the whole suite"
 )
 
 

@@ -46,7 +46,9 @@ _GIVES_ZERO = re.compile(
     r"|(int|float)\(.*[<>]|heaviside|exp\("
 )
 _GIVES_MINUS_ONE = re.compile(r"(else|return| =) -1|1(\.0?)?, -1|-1(\.0?)?, 1|sign\(")
-_PICKS_BY_FRACTION = r"(random|rand|uniform)\([^()]*\) \* (len|n|\w+\.shape)"
+_PICKS_BY_FRACTION = (
+    r"(?s)(?=.*\bint\b).*(random|rand|uniform)\([^()]*\) \* (len\(|[nN](um|\b)|\w+\.shape)"
+)
 _ADAPTER_NAMES = ("adapter", "model", "result", "weights", "bias", "X", "x", "y", "t")
 
 
@@ -99,8 +101,10 @@ class PythonLearner:
         parts = (part for node in self.code for part in ast.walk(node))
         inner = (each for p in parts if isinstance(p, ast.For) for each in p.body)
         whiles = [each for each in inner if isinstance(each, ast.While) and updated_names(each)]
-        repeats = any(not re.search(r"\b(len|zip|shape)\b", ast.unparse(e)) for e in whiles)
-        return repeats or bool(re.search(_PICKS_BY_FRACTION, self.text))
+        repeats = any(
+            not re.search(r"\b(zip|shape)\b|for .*:\n(.*\n)*? +if ", ast.unparse(e)) for e in whiles
+        )
+        return repeats or bool(re.match(_PICKS_BY_FRACTION, self.text))
 
     @cached_property
     def keeps_best(self) -> bool:

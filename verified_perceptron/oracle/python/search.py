@@ -13,7 +13,6 @@ from verified_perceptron.oracle.fault_reporter import LEAK
 from verified_perceptron.oracle.judge import Plan
 from verified_perceptron.oracle.other_learners import OTHER_LEARNERS
 from verified_perceptron.oracle.python import learners
-from verified_perceptron.oracle.python.arguments import Way
 from verified_perceptron.oracle.python.by_steps import NOT_ENDED, by_calls
 from verified_perceptron.oracle.python.choice import (
     by_name,
@@ -36,6 +35,7 @@ from verified_perceptron.oracle.python.syntax import (
     name_of,
 )
 from verified_perceptron.oracle.python.trials import Trials
+from verified_perceptron.oracle.python.ways import Way
 from verified_perceptron.oracle.report import Report, Verdict
 
 _MOST_SCRIPTS, _MOST_CALLS = 8, 8

@@ -288,16 +288,22 @@ class _Steps:
 
     def _check_limit(self) -> None:
         """If it looks at a limit as it goes, its updates must grow in proportion to that limit."""
-        weights = self._weights(16)
+        weights = self._weights(256)
+
+        def updates(name: str, limit: int) -> int:
+            """Each visit is a mistake under w or under −w. 0 if it does not end."""
+            site = replace(self._site, settings={name: limit})
+            run = site.run(lambda _: weights, 2 * _LONG)
+            other = run.end and site.run(lambda _: tuple(-w for w in weights), 2 * _LONG)
+            return len(run.steps + other.steps) if other and other.end else 0
+
         for name, values in self._site.variables.items():
             # A count so far is no limit.
-            if values[1:] or not (is_named(name, "limit") and re.search("(?i)max|s$", name)):
-                continue
-            sites = (replace(self._site, settings={name: n}) for n in (3, 4, 5))
-            runs = [site.run(lambda _: weights, 6 * _LONG) for site in sites]
-            few, more, most = (len(run.steps) for run in runs)
-            is_even = all(run.end for run in runs) and (each := more - few) == most - more > 0
-            if is_even and few in (2 * each, 4 * each):
+            is_limit = is_named(name, "limit") and re.search("(?i)max|s$", name) and not values[1:]
+            few = updates(name, 3) if is_limit else 0
+            each = few and updates(name, 4) - few
+            # One turn may be lost at the start, so only a limit on whole passes can be counted.
+            if each > 2 and few in (2 * each, 4 * each) and updates(name, 5) == few + 2 * each:
                 raise _FaultError("miscounted-passes", f"with `{name}` 3, it makes {few // each}")
 
     def _check_stop(self) -> None:
@@ -371,17 +377,14 @@ def _line(site: Site, kind: str, fault: _FaultError, small: Floats) -> SourceLin
     others = [p for p in texts if p not in updates and not texts[p].startswith(("for", "print"))]
     breaks = [p for p in texts if "break" in linecache.getline(p[0], p[1] + 1) + texts[p]]
     tests = [p for p in texts if texts[p].startswith(("if", "while")) and "%" not in texts[p]]
+    limits = re.findall("`(.*)`", fault.text)
     scores = [place for place in others if re.search(rf"\b_*{words[0]}_*\b", texts[place])]
     after = others[others.index(scores[0]) :] if scores else others
     found = {
         "weights": updates,
         "bias": [place for place in texts if assignment(*place, words[-1]) and words[1:]],
         "score": scores,
-        "limit": [
-            p
-            for p in tests
-            if any(is_named(w, "limit") for w in re.findall(r"[a-zA-Z]\w*", texts[p]))
-        ],
+        "limit": [place for place in tests if any(name in texts[place] for name in limits)],
         "test": [place for place in after if re.search(r"[^-]>|<|sign\(", texts[place])],
         "stop": [p for p in breaks if texts[p].startswith("if") and p[0] == site.loop[0]][-1:],
     }[kind]

@@ -14,7 +14,7 @@ import numpy as np
 
 from verified_perceptron import libraries
 from verified_perceptron.oracle.cases import ENDLESS, Answer, Case, Crash
-from verified_perceptron.oracle.python.arguments import SWITCHED_OFF, Way
+from verified_perceptron.oracle.python.arguments import SWITCHED_OFF
 from verified_perceptron.oracle.python.calls import Call
 from verified_perceptron.oracle.python.data_forms import BY_CLASS
 from verified_perceptron.oracle.python.layout import (
@@ -32,6 +32,7 @@ from verified_perceptron.oracle.python.watch import (
     recording_draws,
     tracing,
 )
+from verified_perceptron.oracle.python.ways import Way
 from verified_perceptron.oracle.subjects.function import FunctionSubject
 from verified_perceptron.oracle.subjects.results import NOT_FINITE, crash_of, exact_values
 

@@ -13,7 +13,6 @@ import numpy as np
 
 from verified_perceptron.oracle import probes
 from verified_perceptron.oracle.cases import Case, Crash, make_case, power_of_two
-from verified_perceptron.oracle.python.arguments import Progress, Way, Ways
 from verified_perceptron.oracle.python.calls import SIGNS, ZERO_ONE, Labels
 from verified_perceptron.oracle.python.imposed import StuckError
 from verified_perceptron.oracle.python.layout import best_sighting, returned_layout
@@ -28,6 +27,7 @@ from verified_perceptron.oracle.python.watch import (
     survey,
     variables,
 )
+from verified_perceptron.oracle.python.ways import Progress, Way, Ways
 
 # No two rows are parallel in any two columns. The first two columns separate them with no bias.
 _ROWS = [(1, 3, -2), (5, 4, 7), (-4, -1, 3), (-2, -5, -9), (6, 7, -1), (7, 2, 4)]
