@@ -26,7 +26,7 @@ from verified_perceptron.oracle.unexplained import ignored_limit, nearest_fault,
 from verified_perceptron.oracle.watched import WatchedDetector
 
 # Past this work, a subject that was not written for the oracle may simply be slow.
-_LARGE = 3000
+_LARGE = 1000
 _TO_WHOLE: tuple[Callable[[Number], int], ...] = (
     math.trunc,
     math.floor,

@@ -15,7 +15,7 @@ from verified_perceptron.oracle.cases import Crash
 from verified_perceptron.oracle.python.by_steps import LEFT_OPEN, agreed, steps_report
 from verified_perceptron.oracle.python.definitions import Definitions
 from verified_perceptron.oracle.python.imposed import StuckError, attempt_by
-from verified_perceptron.oracle.python.learners import VARIANT
+from verified_perceptron.oracle.python.learners import PERCEPTRON, VARIANT
 from verified_perceptron.oracle.python.own_errors import is_of_what_is_absent, is_own_error
 from verified_perceptron.oracle.python.stand_ins import StandIn, stand_ins
 from verified_perceptron.oracle.python.syntax import DEFINITIONS, IMPORTS, name_of, updates_weights
@@ -126,7 +126,8 @@ class _Program:
         is_made_up = self.stand_in.is_used or self._file.has_made_up_imports
         is_excused = self._is_unsure(statement) or is_of_what_is_absent(crash)
         is_own = not is_made_up or is_own_error(crash, self._file, True)
-        is_learner = updates_weights(self._file.reach(statement))
+        reach = self._file.reach(statement)
+        is_learner = updates_weights(reach) or any(PERCEPTRON.search(name_of(e)) for e in reach)
         return report if is_own and is_learner and not is_excused else None
 
     def _is_unsure(self, statement: ast.stmt) -> bool:

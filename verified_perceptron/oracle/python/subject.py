@@ -38,7 +38,7 @@ from verified_perceptron.oracle.subjects.results import NOT_FINITE, crash_of, ex
 
 HEADER = "def adapter(rows, labels, epochs):"
 ADAPTER_FILE = "<adapter>"
-_MOST_VISITS, _QUICK_PASSES, _FEW_UPDATES = 14_000, 40, 150
+_MOST_VISITS, _QUICK_PASSES, _QUICK_VISITS, _FEW_UPDATES = 14_000, 40, 1200, 150
 _IMPORTS = {
     "SimpleNamespace": "from types import SimpleNamespace\n",
     "np.": "import numpy as np\n",
@@ -254,7 +254,8 @@ class ReadSubject(FunctionSubject):
         signed = np.array([[label * x for x in (*row, 1)] for row, label in distinct], float)
         signed[:, -1] *= self.reading.sighting.learns_bias
         weights = np.zeros(signed.shape[1])
-        for _ in range(_QUICK_PASSES):
+        # A count of more visits than this is not told from running until no row is wrong.
+        for _ in range(min(_QUICK_PASSES, max(2, _QUICK_VISITS // case.height))):
             if (signed @ weights > 1e-6 * np.abs(signed) @ np.abs(weights)).all():
                 return True
             for row in signed:
