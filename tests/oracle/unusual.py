@@ -322,7 +322,41 @@ import sys
 if sys.argv[1:] == ["--slow", "please"]:
     RATE = 0.1
 """
+_DEFAULT_LABELS = """
+GATE = [0, 0, 0, 1]
+def fit(want=GATE):
+    w, b = [0.3, -0.1], 0.2
+    for _ in range(9):
+        for at in range(4):
+            x, t = divmod(at, 2), want[at]
+            error = t - (w[0] * x[0] + w[1] * x[1] + b > 0)
+            w, b = [w[0] + error * x[0], w[1] + error * x[1]], b + error
+"""
+_THRESHOLD_AND_BIAS = """
+import numpy as np
+def fit(X, y):
+    X, w = np.c_[np.ones(len(X)), X], np.zeros(3)
+    for _ in range(10):
+        for x, t in zip(X, y):
+            w = w + (t - (1 if w @ x >= 1 else 0)) * x
+"""
+_COLUMN_PAIRS = """
+import numpy as np
+class Study:
+    def __init__(self, survey):
+        self.answers = survey.download()
+    def perceptron(self, dataset, T):
+        th = np.zeros((len(dataset[0][0]), 1))
+        for _ in range(T):
+            for x, t in dataset:
+                if t * (th.T @ x[:, :1]) <= 0:
+                    th = th + t * x
+        return th
+"""
 SHAPES = {
+    "labels in a default, which imposed weights must not spoil": (_DEFAULT_LABELS, True, "w, b"),
+    "a fixed threshold, beside which a small score is lost": (_THRESHOLD_AND_BIAS, True, "-1"),
+    "a method that needs no object, on columns": (_COLUMN_PAIRS, True, "T=epochs"),
     "arguments, and a loop that only prepares the rows": (_BY_ARGUMENTS, True, "weights w"),
     "a call written out for each row": (_WRITTEN_OUT, True, "weights w"),
     "loop counters, and a margin with a name": (_DEAD_ZONE, True, "margin, `zone`"),

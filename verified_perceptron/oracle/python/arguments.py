@@ -151,7 +151,7 @@ def _is_limit(parameter: Parameter) -> bool:
 
 def _options(parameter: Parameter, source: str, has_limit: bool) -> Options:
     """What a parameter other than the data may be given."""
-    name, place, is_required, value, _ = parameter
+    name, place, is_required, value, *_ = parameter
     role, is_number = parameter.role or _role_by_use(name, source), type(value) in (int, float)
     if place != "variable" and (role == "settings" or name == "**" or isinstance(value, dict)):
         return Options(_settings(parameter, source))

@@ -30,11 +30,13 @@ class Parameter(NamedTuple):
     is_required: bool
     value: Any = UNSET
     is_positional: bool = False
+    is_range: bool = False  # its code counts up to it
 
     @property
     def role(self) -> str | None:
         """What its name suggests."""
-        return role_of(self.name)
+        role = role_of(self.name)
+        return "limit" if self.is_range and role == "labels" else role  # such as T
 
     @property
     def table(self) -> Any:
@@ -58,6 +60,7 @@ class Call:
     method: str | None
     parameters: tuple[Parameter, ...]
     yields: bool = False
+    is_constructed: bool = True  # a method that never uses its object needs none set up
     given: tuple[str | None, ...] = ()
     data: tuple[int, int | None] | None = None
     guessed: tuple[str, ...] = ()
@@ -119,7 +122,12 @@ class Call:
                     passed.append(argument)
         callee, body = self.name, []
         if self.method is not None:
-            body = [f"model = {callee}({', '.join(made)})", *attributes]
+            new = (
+                f"{callee}({', '.join(made)})"
+                if self.is_constructed
+                else f"object.__new__({callee})"
+            )
+            body = [f"model = {new}", *attributes]
             callee = f"model.{self.method}"
         call = f"{callee}({', '.join(passed)})"
         call = f"{self.kept or 'result'} = {f'[*{call}][-1]' if self.yields else call}"

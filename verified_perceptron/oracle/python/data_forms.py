@@ -33,6 +33,7 @@ _TOGETHER = [
     f"[[t, *x] {_EACH}]",
     f"np.array([[*x, t] {_EACH}], float).T",
     f"[(t, np.array(x, float)) {_EACH}]",
+    f"[(np.array(x, float)[:, None], t) {_EACH}]",
     f"({ARRAY}, np.array(y))",
     f"({ARRAY}, np.array(y)[:, None])",
     f"{ARRAY} * np.array(labels)[:, None]",

@@ -95,7 +95,12 @@ class Site:
     def run(self, weights_at: Callable[[int], Floats | None], turns: int) -> ImposedRun:
         """The run with these weights imposed at each turn, for at most so many."""
         watcher = _Watcher(self, weights_at, turns)
-        is_ended = attempt_by(watcher.ends, self.due) is True
+        try:
+            is_ended = attempt_by(watcher.ends, self.due) is True
+        finally:
+            # It may have been data, and have names that outlive the run, as a default does.
+            for changed, first in watcher.overwritten.values():
+                changed[:] = first
         return watcher.run if is_ended else replace(watcher.run, end=None)
 
 
@@ -114,6 +119,7 @@ class _Watcher:
         self.run, self._starts = ImposedRun(), set[Place]()
         self._before: Vector | None = None
         self._calls, self._is_inside = 0, True
+        self.overwritten: dict[int, tuple[Any, Any]] = {}
 
     def ends(self) -> bool:
         with suppress(Enough):
@@ -154,25 +160,27 @@ class _Watcher:
             step = tuple(new - old for new, old in zip(_whole(now), self._before, strict=True))
             turns.append(Turn(self._before, step, self._is_inside))
         if begins and (weights := self._weights_at(len(turns))) is not None:
-            _impose(self._site.sizes, iter(weights), scopes)
-            _impose(self._site.settings, iter(self._site.settings.values()), scopes)
+            self._impose(self._site.sizes, iter(weights), scopes)
+            self._impose(self._site.settings, iter(self._site.settings.values()), scopes)
         if begins:
             self._before, self._is_inside = _whole(self._read(scopes)), True
+
+    def _impose(
+        self, names: Iterable[str], values: Iterator[float], scopes: tuple[Any, Any]
+    ) -> None:
+        for name in names:
+            new = _like(old := eval(_code(name), *scopes), values)
+            if isinstance(old, list) or (np.ndim(old) and getattr(old, "dtype", int) == np.float64):
+                self.overwritten.setdefault(id(old), (old, old.copy()))
+                old[:] = new  # in place, since it may have other names
+            elif name.isidentifier():
+                scopes[name in scopes[1]][name] = new
+            else:
+                exec(f"{name} = imposed", scopes[0], {**scopes[1], "imposed": new})
 
     def _read(self, scopes: tuple[Any, Any]) -> Floats:
         found = numbers([eval(_code(name), *scopes) for name in self._site.sizes], 2 * WIDEST)
         return tuple(map(float, found or ()))
-
-
-def _impose(names: Iterable[str], values: Iterator[float], scopes: tuple[Any, Any]) -> None:
-    for name in names:
-        new = _like(old := eval(_code(name), *scopes), values)
-        if isinstance(old, list) or (np.ndim(old) and getattr(old, "dtype", int) == np.float64):
-            old[:] = new  # in place, since it may have other names
-        elif name.isidentifier():
-            scopes[name in scopes[1]][name] = new
-        else:
-            exec(f"{name} = imposed", scopes[0], {**scopes[1], "imposed": new})
 
 
 @cache

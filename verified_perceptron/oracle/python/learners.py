@@ -66,10 +66,12 @@ class PythonLearner:
     fresh: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
+        ranges = re.findall(r"range\((\w+)\)", self.text)
+        given = (each._replace(is_range=each.name in ranges) for each in self.call.parameters)
         # A count so far is no limit, whatever its name.
         parameters = (
             each._replace(value=0) if each.role == "limit" and self._counts(each.name) else each
-            for each in self.call.parameters
+            for each in given
         )
         self.call = replace(self.call, parameters=tuple(parameters))
 
@@ -218,12 +220,24 @@ def _may_train(name: str, file: Definitions | None) -> bool:
     return any(map(file.learns, file.functions[name]))
 
 
+def _ignores_its_object(method: str, file: Definitions | None) -> bool:
+    nodes = file.functions.get(method, []) if file else []
+    functions = [each for each in nodes if isinstance(each, ast.FunctionDef)]
+    return bool(functions) and all(
+        [each.arg for each in function.args.args[:1]] == ["self"]
+        and not {"self", "super"} & {getattr(part, "id", "") for part in ast.walk(function)}
+        for function in functions
+    )
+
+
 def _learner(
     subject: Any, name: str, method: str | None, file: Definitions | None
 ) -> PythonLearner:
     own = file.own_arguments if file else lambda _: {}
     function = getattr(subject, method) if method else subject
-    parameters = parameters_of(subject, "constructor" if method else "call", own(name))
+    is_constructed = not (method and _ignores_its_object(method, file))
+    place = "constructor" if method else "call"
+    parameters = parameters_of(subject, place, own(name)) if is_constructed else []
     if method:
         is_unbound = inspect.isfunction(inspect.getattr_static(subject, method))
         bound = MethodType(function, subject) if is_unbound else function
@@ -234,6 +248,7 @@ def _learner(
         code = file.functions[name][-1:]
         members = [m for m in file.functions.get(method or "", ()) if m in ast.walk(code[0])]
         starts = [m for m in file.functions.get("__init__", ()) if m in ast.walk(code[0])]
+        starts *= is_constructed
         tops = [*members, *starts] if members else code + file.functions.get(method or "", [])
         code = list(dict.fromkeys(each for top in tops for each in file.reach(top)))
         for used in dict.fromkeys(each for top in tops for each in file.reads(top)):
@@ -257,5 +272,7 @@ def _learner(
             parameters.append(Parameter(attribute, "attribute", False, int(value)))
         elif role_of(attribute) in ("rows", "labels") and not takes_data:
             parameters.append(Parameter(attribute, "attribute", False))
-    call = Call(name, method, tuple(parameters), inspect.isgeneratorfunction(function))
+    call = Call(
+        name, method, tuple(parameters), inspect.isgeneratorfunction(function), is_constructed
+    )
     return PythonLearner(call, subject, names, code, fresh)

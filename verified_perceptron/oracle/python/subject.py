@@ -224,7 +224,8 @@ class ReadSubject(FunctionSubject):
         self.reading, self.is_watched, self.called = reading, is_watched, str(reading)
         call, self.errors = reading.call, list[Crash]()
         self.has_limit, self.has_while = call.has_limit, reading.learner.has_while
-        self._is_smooth = any(name in reading.learner.text for name in ("exp(", "tanh("))
+        is_smooth = any(name in reading.learner.text for name in ("exp(", "tanh("))
+        self._is_coarse = is_smooth or bool(reading.sighting.layout.offset)
         self.is_dual = reading.sighting.layout.names[0].startswith("from_counts")
         switched_off = {each.name for each, text in call.arguments if text in SWITCHED_OFF}
         self.may_stop = bool(reading.learner.tolerances - switched_off)
@@ -234,8 +235,8 @@ class ReadSubject(FunctionSubject):
     def fitted(self, case: Case) -> Case | None:
         """It has both classes. If watched it is small and, for a loop with no limit, separable."""
         reading = self.reading
-        # Near 0, a sigmoid in floats is flat.
-        is_fine = self._is_smooth and any(x.denominator > 2**12 for row in case.rows for x in row)
+        # In floats, a sigmoid is flat near 0, and a fixed threshold hides a small score.
+        is_fine = self._is_coarse and any(x.denominator > 2**12 for row in case.rows for x in row)
         if is_fine or not case.has_every_label:
             return None
         width = reading.width or max(case.width, reading.least_width)
