@@ -106,9 +106,10 @@ def test_imposed_weights_show_a_fault_and_its_line(fault, cause):
 
 
 def test_a_miscounted_limit_is_a_fault_and_miscounted_rows_are_a_doubt():
-    source, line = shapes.planted("reads_a_file.py", "one pass short")
-    report = judged(source)
-    assert (report.verdict, report.where.code) == ("fault", line)
+    for shape in ("reads_a_file.py", "own_labels.py"):
+        source, line = shapes.planted(shape, "one pass short")
+        report = judged(source)
+        assert (report.verdict, report.where.code) == ("fault", line)
     source, line = shapes.planted("own_labels.py", "first row skipped")
     report = judged(source)
     assert (report.verdict, line in report.summary) == ("inconclusive", True), str(report)
@@ -274,6 +275,15 @@ def fit(X, y, epochs, rate):
         w += rate * (y - np.sign(X @ w)) @ X / len(X)
     return w
 """
+MEAN_OF_WRONG = """
+import numpy as np
+def fit(X, y, epochs):
+    w = np.zeros(X.shape[1])
+    for _ in range(epochs):
+        if (wrong := y * (X @ w) <= 0).any():
+            w += y[wrong] @ X[wrong] / wrong.sum()
+    return w
+"""
 MAJORITY = """
 def fires(total, count):
     return [0, 1][count / 2 < total]
@@ -303,6 +313,7 @@ def fit(X, y):
         (HISTORY, "conforms", "w[-1]"),
         (HISTORY.replace("+ t * x", "+ t * x * len(w)"), "fault", "w[-1]"),
         (BATCH, "fault", "batch updates"),
+        (MEAN_OF_WRONG, "fault", "batch updates"),
         (RIGHT.replace("zip(w, x)) + b", "zip(w, x) + b)"), "crashed", "'zip' and 'int'"),
         (
             shapes.planted("attributes.py")[0] + BATCH.replace("fit", "bgd_perceptron"),
@@ -310,7 +321,7 @@ def fit(X, y):
             "not judged: bgd_perceptron",
         ),
     ],
-    ids=["history", "faulty history", "batch", "bracket", "variant"],
+    ids=["history", "faulty history", "batch", "mean", "bracket", "variant"],
 )
 def test_a_less_usual_learner_gets_its_verdict(source, verdict, said):
     report = judged(source)

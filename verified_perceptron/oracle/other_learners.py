@@ -45,6 +45,7 @@ _ERRORS: list[tuple[Likely, Callable[[Any, Any], Any]]] = [
     (_BATCH, lambda s, y: y * ((s > 0) != (y > 0))),
     (_BATCH, lambda s, y: y * ((s >= 0) != (y > 0))),
     (_BATCH, lambda s, y: y - np.sign(s)),
+    (_BATCH, lambda s, y: y * (y * s <= 0) / np.sum(y * s <= 0)),
 ]
 
 

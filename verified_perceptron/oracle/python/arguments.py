@@ -136,7 +136,8 @@ def _data_options(
     is_by_class = not by_row and (is_table or _SECOND_CLASS.search(parameters[labels].name))
     if not (is_by_class and is_table):
         yield 0, given | {labels: ["t"] if by_row else data_forms.LABELS}
-    if not by_row and (is_by_class or parameters[labels].role != "labels"):
+    is_passed = parameters[labels].place in ("call", "constructor")
+    if is_by_class or (is_passed and not by_row and parameters[labels].role != "labels"):
         first, second = data_forms.BY_CLASS
         yield -2 * _MOST_PLACES if is_by_class else 4, {rows: [first], labels: [second]}
 

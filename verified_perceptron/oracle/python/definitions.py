@@ -262,6 +262,8 @@ class Definitions:
                 own = {part.arg for part in parts if isinstance(part, ast.arg)}
                 own |= {name.id for name in names if isinstance(name.ctx, ast.Store)}
                 own -= {name for p in parts if isinstance(p, ast.Global) for name in p.names}
+            inner = (part.target for part in parts if isinstance(part, ast.comprehension))
+            own |= {name for target in inner for name in syntax.changed_names(target)}
             names.sort(key=lambda name: (name.lineno, name.col_offset))
             found |= {name.id: None for name in names if name.id not in own}
         return list(found)

@@ -125,6 +125,10 @@ class Search:
                 by_steps = None
         elif is_perfect and is_followed and report.likely is not LEAK:
             return by_steps if by_steps and NAMED_MARGIN in by_steps.summary else None
+        elif any(
+            0 < r.sighting.evidence.along_rows < r.sighting.evidence.steps for r in self._readings
+        ):
+            by_steps = None  # some of its steps are no rows, which imposed weights cannot show
         summary = "it is no perceptron as it was read, but its steps did not bear that out"
         open_report = Report(Verdict.INCONCLUSIVE, summary, called=report.called)
         return open_report if by_steps is None else by_steps

@@ -15,7 +15,7 @@ from typing import Any
 from verified_perceptron.kernel.vectors import Vector, add
 from verified_perceptron.oracle.cases import Crash
 from verified_perceptron.oracle.python.decisions import floats, is_steady
-from verified_perceptron.oracle.python.imposed import PLACES, WIDEST, Site, Turn, attempt_by
+from verified_perceptron.oracle.python.imposed import PLACES, WIDEST, Place, Site, Turn, attempt_by
 from verified_perceptron.oracle.python.roles import is_named, last_word, role_of
 from verified_perceptron.oracle.python.watch import (
     Enough,
@@ -37,14 +37,14 @@ def find_site(train: Callable[[], object], due: float) -> Site | Crash | None:
     """The innermost loop that updates whole rows. If there is none, any error that it raises."""
     seen, turns, enough = Survey(), Counter[Loop](), time.monotonic() + _SURVEY_SECONDS
 
-    callers: dict[Loop, dict[str, int]] = {}
+    callers: dict[Loop, set[Place]] = {}
 
     def see(frame: FrameType, event: str, _: object) -> None:
         if event == "line" and frame.f_lineno in _heads(frame.f_code):
             loop = frame.f_code.co_filename, frame.f_code.co_name, frame.f_lineno
             turns[loop] += 1
             if turns[loop] == 1:
-                callers[loop] = {f.f_code.co_name: n for f, n in traceback.walk_stack(frame)}
+                callers[loop] = {(f.f_code.co_filename, n) for f, n in traceback.walk_stack(frame)}
             if turns[loop] <= _LOOKS:
                 seen.setdefault(loop, []).append(visible(frame, WIDEST))
             elif turns[loop] > _MOST_TURNS or time.monotonic() > enough:
@@ -57,7 +57,7 @@ def find_site(train: Callable[[], object], due: float) -> Site | Crash | None:
     outcome = attempt_by(surveyed, due)
     loops, late = [loop for loop, _ in turns.most_common()], list[Site]()
     for at, loop in enumerate(loops):
-        outer = (e for e in loops[at + 1 :] if _is_in(e, callers[loop].get(e[1], 0)))
+        outer = (e for e in loops[at + 1 :] if any(_is_in(e, *p) for p in callers[loop]))
         searches = (e for e in loops if _OVER_ROWS.search(linecache.getline(e[0], e[2])))
         looks = seen[loop]
         site = Site(train, due, loop, looks[len(looks) > 1], {}, (*outer, *searches))
@@ -82,8 +82,10 @@ def find_site(train: Callable[[], object], due: float) -> Site | Crash | None:
     return next(iter(late), outcome if isinstance(outcome, Crash) else None)
 
 
-def _is_in(loop: Loop, line: int) -> bool:
+def _is_in(loop: Loop, file: str, line: int) -> bool:
     """Whether the line is in the body of the loop, by its indentation."""
+    if file != loop[0]:
+        return False
     texts = [linecache.getline(loop[0], n).expandtabs() for n in range(loop[2], line + 1)]
     indents = [len(text) - len(text.lstrip()) for text in texts if re.match(r"\s*[^\s#]", text)]
     return bool(indents[1:]) and min(indents[1:]) > indents[0]
