@@ -354,6 +354,14 @@ class Study:
         return th
 """
 SHAPES = {
+    "a function that trains, though named as one that draws": (
+        "import matplotlib.pyplot as plt\n"
+        + _COUNTS_AS_IT_GOES.replace("experiment", "run_and_plot").replace(
+            "made += 1", "made += 1\n    plt.plot(w)"
+        ),
+        True,
+        "run_and_plot()",
+    ),
     "labels in a default, which imposed weights must not spoil": (_DEFAULT_LABELS, True, "w, b"),
     "a fixed threshold, beside which a small score is lost": (_THRESHOLD_AND_BIAS, True, "-1"),
     "a method that needs no object, on columns": (_COLUMN_PAIRS, True, "T=epochs"),

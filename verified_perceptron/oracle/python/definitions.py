@@ -24,7 +24,6 @@ from verified_perceptron.oracle.python.syntax import DEFINITIONS, IMPORTS, LOOPS
 
 _DRAWING = {"matplotlib", "mpl_toolkits", "pylab", "seaborn", "plotly", "IPython", "turtle"}
 _DRAWS = re.compile(r"(?i)(^|_)(plot|draw|show|display|visual|graph|graf)")
-_MAY_TRAIN = re.compile(r"(?i)train|fit|learn|percep")
 _SYSTEM = {"os", "shutil", "subprocess", "webbrowser"}
 _MOST_SIBLINGS = 20
 _SLOW = {"pandas", "sklearn", "scipy", "tensorflow", "keras", "torch", "google", "cv2", "PIL"}
@@ -169,7 +168,7 @@ class Definitions:
         for name, (node, *_) in self.functions.items():
             parts = list(ast.walk(node))
             gives = any(isinstance(part, ast.Return) and part.value for part in parts)
-            trains = _MAY_TRAIN.search(name) and syntax.updates_in_loop(self._reach(node))
+            trains = syntax.updates_weights(self._reach(node))
             if _DRAWS.search(name) and not (gives or trains) and names & set(map(name_of, parts)):
                 names.add(name)
         names |= {name for name, each in packages if each in _SYSTEM}

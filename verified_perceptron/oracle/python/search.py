@@ -31,9 +31,7 @@ from verified_perceptron.oracle.python.roles import last_word, role_of
 from verified_perceptron.oracle.python.stand_ins import stand_ins
 from verified_perceptron.oracle.python.step_rule import MISCOUNT, NAMED_MARGIN
 from verified_perceptron.oracle.python.subject import HEADER, LearnerReading
-from verified_perceptron.oracle.python.syntax import (
-    name_of,
-)
+from verified_perceptron.oracle.python.syntax import name_of
 from verified_perceptron.oracle.python.trials import Trials
 from verified_perceptron.oracle.python.ways import Way
 from verified_perceptron.oracle.report import Report, Verdict
