@@ -44,7 +44,7 @@ _MOST_PLACES = 8
 _SECOND_CLASS = re.compile("(?i)neg|minus|(class|group|set)_?[2b]")
 
 
-class Options(NamedTuple):
+class ArgumentOptions(NamedTuple):
     """None leaves a parameter as it is."""
 
     likely: list[Any]
@@ -97,7 +97,7 @@ def _may_be_data(parameter: Parameter) -> bool:
 
 def all_options(
     learner: PythonLearner, data: tuple[int, int | None] | None, by_row: bool
-) -> Iterator[tuple[int, list[Options]]]:
+) -> Iterator[tuple[int, list[ArgumentOptions]]]:
     """With a cost each: those of each parameter and of `kept`, for each way to give the data."""
     parameters = learner.call.parameters
     limit = next((at for at, each in enumerate(parameters) if _is_limit(each)), None)
@@ -107,10 +107,12 @@ def all_options(
         return
     settings = [_options(each, learner.text, limit is not None) for each in parameters]
     takes_weights = any(WEIGHTS[0] in (*each.likely[:1], *each.guesses[:5]) for each in settings)
-    kept = Options([*_KEPT[: 4 if takes_weights else 1]] if by_row else [None])
+    kept = ArgumentOptions([*_KEPT[: 4 if takes_weights else 1]] if by_row else [None])
     for cost, given in _data_options(learner, *data, by_row) if data else [(0, {})]:
         given = {limit: ["epochs"]} | given
-        options = [Options(given[at]) if at in given else each for at, each in enumerate(settings)]
+        options = [
+            ArgumentOptions(given[at]) if at in given else each for at, each in enumerate(settings)
+        ]
         yield cost, [*options, kept]
 
 
@@ -150,36 +152,36 @@ def _is_limit(parameter: Parameter) -> bool:
     return parameter.role == "limit" and is_count and is_passed
 
 
-def _options(parameter: Parameter, source: str, has_limit: bool) -> Options:
+def _options(parameter: Parameter, source: str, has_limit: bool) -> ArgumentOptions:
     """What a parameter other than the data may be given."""
     name, place, is_required, value, *_ = parameter
     role, is_number = parameter.role or _role_by_use(name, source), type(value) in (int, float)
     if place != "variable" and (role == "settings" or name == "**" or isinstance(value, dict)):
-        return Options(_settings(parameter, source))
+        return ArgumentOptions(_settings(parameter, source))
     if is_required and (functions := _modes(parameter, source)):
-        return Options(functions)
+        return ArgumentOptions(functions)
     named: list[Any] = [*_GIVEN.get(role, ())]
     # To `open`, a whole number would be one of our own files. A power may never be worked out.
     is_unsafe = re.search(rf"open\(|(\*\* \(?|repeat=){re.escape(name)}\b", source)
     guesses = tuple(g for g in _GUESSES if g not in (*named, *_COUNTS * bool(is_unsafe)))
     if place not in ("constructor", "call"):
         if is_required:
-            return Options([*named, None] if role in _GIVEN else [None], guesses)
-        return Options([None], tuple(named if role in ("width", "height") else ()))
+            return ArgumentOptions([*named, None] if role in _GIVEN else [None], guesses)
+        return ArgumentOptions([None], tuple(named if role in ("width", "height") else ()))
     if not is_required:
         # With no tolerance and no limit, it might never end.
         is_off = role in ("tolerance", "patience") and has_limit
         if is_off or (role == "width" and is_number) or (role == "switch" and value is True):
-            return Options([*named, None])
-        return Options([None, *named * (value is None and role not in ("rows", "labels"))])
+            return ArgumentOptions([*named, None])
+        return ArgumentOptions([None, *named * (value is None and role not in ("rows", "labels"))])
     own = [repr(value)] if is_number or type(value) in (bool, str) or value is None else []
     if inspect.isfunction(value) and value.__name__.isidentifier():
         own = [value.__name__]
     if role == "tolerance" and not has_limit:
-        return Options([*own, "0"])
+        return ArgumentOptions([*own, "0"])
     is_kept = role in ("rate", "threshold", "activation") or (not named and type(value) is not int)
     is_sure = own and role in ("rate", "threshold", "activation")
-    return Options(own if own and is_kept else [*named, *own], () if is_sure else guesses)
+    return ArgumentOptions(own if own and is_kept else [*named, *own], () if is_sure else guesses)
 
 
 def _settings(parameter: Parameter, source: str) -> list[str | None]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from verified_perceptron.oracle.python import data_forms
-from verified_perceptron.oracle.python.arguments import Options, all_options, data_places
+from verified_perceptron.oracle.python.arguments import ArgumentOptions, all_options, data_places
 from verified_perceptron.oracle.python.calls import WIDTH, Call
 from verified_perceptron.oracle.python.learners import PythonLearner
 
@@ -35,7 +35,7 @@ class _Placing:
 
     cost: int
     data: tuple[int, int | None] | None
-    options: list[Options]
+    options: list[ArgumentOptions]
     furthest: Progress = (-1,)
     tried: set[Picks] = field(default_factory=set)
     failed_at: set[Progress] = field(default_factory=lambda: {()})
@@ -69,9 +69,9 @@ class Ways:
         places = data_places(learner.call.parameters, learner.text) if with_data else [(0, None)]
         self._widths, heights = _shapes(learner)
         shapes = [
-            Options([*learner.labellings], cost=2),
-            Options(self._widths, cost=2),
-            Options(heights, cost=3),
+            ArgumentOptions([*learner.labellings], cost=2),
+            ArgumentOptions(self._widths, cost=2),
+            ArgumentOptions(heights, cost=3),
         ]
         self._placings = [
             _Placing(cost + extra, data, [*options, *shapes])
